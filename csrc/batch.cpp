@@ -1,0 +1,66 @@
+#include "batch.h"
+
+#include <algorithm>
+
+namespace lear {
+namespace {
+
+constexpr int32_t kEmpty = -1;
+constexpr size_t kReadAhead = 2;
+
+size_t table_size(size_t slots) {
+  size_t size = 1;
+  while (size < 8 * slots) size *= 2;
+  return size;
+}
+
+}  // namespace
+
+Batch::Batch(const Kernels& kernels, const Space& space, size_t max_pairs)
+    : kernels(kernels),
+      space(space),
+      stride(kernels.stride(space.dim)),
+      max_slots(2 * max_pairs + 1),
+      lengths(max_slots),
+      table_(table_size(2 * max_pairs)),
+      units_(max_slots * stride),
+      coarse_(max_slots * stride / 2) {}
+
+void Batch::gather(const Pair* pairs, size_t count) {
+  std::fill(table_.begin(), table_.end(), kEmpty);
+  slots.clear();
+  rows.clear();
+  for (size_t p = 0; p < count; ++p) {
+    slots.push_back(slot_of(pairs[p].left));
+    slots.push_back(slot_of(pairs[p].right));
+  }
+  members = rows.size();
+  for (size_t slot = 0; slot < members; ++slot) {
+    if (slot + kReadAhead < members) prefetch(space.row(rows[slot + kReadAhead]), space.dim);
+    read(slot);
+  }
+}
+
+int32_t Batch::add_outsider(int32_t row) {
+  rows.push_back(row);
+  read(rows.size() - 1);
+  return static_cast<int32_t>(rows.size() - 1);
+}
+
+int32_t Batch::slot_of(int32_t row) {
+  for (uint64_t probe = (static_cast<uint64_t>(row) * 0x9e3779b97f4a7c15) >> 40;; ++probe) {
+    int32_t& slot = table_[probe & (table_.size() - 1)];
+    if (slot == kEmpty) {
+      slot = static_cast<int32_t>(rows.size());
+      rows.push_back(row);
+    }
+    if (rows[slot] == row) return slot;
+  }
+}
+
+void Batch::read(size_t slot) {
+  lengths[slot] = kernels.normalise(space.row(rows[slot]), space.dim, stride, unit(slot),
+                                    coarse_.get() + slot * stride / 2);
+}
+
+}  // namespace lear

@@ -1,0 +1,44 @@
+// One thread's working copy of a batch. Each distinct word has one slot, however often it occurs:
+// general words recur in every batch of hypernyms, and are read, mined and updated once.
+#pragma once
+
+#include <vector>
+
+#include "kernels.h"
+#include "memory.h"
+#include "problem.h"
+
+namespace lear {
+
+class Batch {
+ public:
+  Batch(const Kernels& kernels, const Space& space, size_t max_pairs);
+
+  void gather(const Pair* pairs, size_t count);
+  // Adds a word from outside the batch. It serves as a negative and is not trained.
+  int32_t add_outsider(int32_t row);
+
+  float* unit(size_t slot) const { return units_.get() + slot * stride; }
+  const uint32_t* coarse() const { return coarse_.get(); }
+  float cosine(size_t a, size_t b) const { return kernels.dot(unit(a), unit(b), stride); }
+
+  const Kernels& kernels;
+  const Space space;
+  const size_t stride;
+  const size_t max_slots;
+
+  std::vector<int32_t> slots;  // by position: pair p holds positions 2p and 2p + 1
+  std::vector<int32_t> rows;   // by slot
+  std::vector<float> lengths;  // by slot
+  size_t members = 0;          // the slots before any outsider
+
+ private:
+  int32_t slot_of(int32_t row);
+  void read(size_t slot);
+
+  std::vector<int32_t> table_;  // open addressing, row to slot
+  Aligned<float> units_;
+  Aligned<uint32_t> coarse_;
+};
+
+}  // namespace lear

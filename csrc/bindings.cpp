@@ -1,0 +1,155 @@
+// The only file that knows Python. It checks shapes, and releases the GIL around all real work.
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <cstring>
+#include <optional>
+
+#include "rows.h"
+#include "text.h"
+#include "trainer.h"
+
+namespace py = pybind11;
+using namespace py::literals;
+
+namespace lear {
+namespace {
+
+template <class T>
+using Array = py::array_t<T, py::array::c_style>;
+using Unlocked = py::call_guard<py::gil_scoped_release>;
+
+void require(bool condition, const char* message) {
+  if (!condition) throw std::invalid_argument(message);
+}
+
+bool same_matrix_shape(const py::array& a, const py::array& b) {
+  return a.ndim() == 2 && b.ndim() == 2 && a.shape(0) == b.shape(0) && a.shape(1) == b.shape(1);
+}
+
+const Kernels& kernels_named(const std::string& name) {
+  for (const Kernels* kernels : available_kernels()) {
+    if (name == kernels->name) return *kernels;
+  }
+  throw std::invalid_argument("this processor cannot run those kernels");
+}
+
+std::unique_ptr<Trainer> make_trainer(Array<float> weights, const Array<float>& original,
+                                      const Array<double>& lengths,
+                                      const std::array<Array<int32_t>, kKinds>& arrays,
+                                      const Settings& settings, size_t threads,
+                                      const std::string& kernels) {
+  require(same_matrix_shape(weights, original) && lengths.size() == weights.shape(0),
+          "the weights, originals and lengths differ in shape");
+  Trainer::Pairs pairs;
+  for (size_t kind = 0; kind < kKinds; ++kind) {
+    require(arrays[kind].ndim() == 2 && arrays[kind].shape(1) == 2, "pairs need two columns");
+    const auto* first = reinterpret_cast<const Pair*>(arrays[kind].data());
+    pairs[kind].assign(first, first + arrays[kind].shape(0));
+  }
+  const Space space{weights.mutable_data(), original.data(), lengths.data(),
+                    static_cast<size_t>(weights.shape(0)), static_cast<size_t>(weights.shape(1))};
+  const py::gil_scoped_release unlocked;
+  return std::make_unique<Trainer>(kernels_named(kernels), space, std::move(pairs), settings,
+                                   threads);
+}
+
+py::list preview(Trainer& trainer) {
+  py::list batches;
+  for (const auto& [kind, pairs, negatives] : trainer.preview()) {
+    py::list rows;
+    for (const Pair& pair : pairs) rows.append(py::make_tuple(pair.left, pair.right));
+    batches.append(py::make_tuple(static_cast<int>(kind), rows, negatives));
+  }
+  return batches;
+}
+
+Array<double> measure_rows(const Array<float>& matrix, std::optional<Array<float>> units) {
+  require(same_matrix_shape(matrix, units.value_or(matrix)), "two matrices of one shape needed");
+  const size_t rows = matrix.shape(0), dim = matrix.shape(1);
+  Array<double> result(rows);
+  const float* in = matrix.data();
+  float* out = units ? units->mutable_data() : nullptr;
+  double* lengths = result.mutable_data();
+  {
+    const py::gil_scoped_release unlocked;
+    for (size_t row = 0; row < rows; ++row) {
+      const double length = lengths[row] = row_length(in + row * dim, dim);
+      if (out) scale_row(in + row * dim, length > 0 ? 1 / length : 0, dim, out + row * dim);
+    }
+  }
+  return result;
+}
+
+py::tuple parse(std::string_view text, size_t dim) {
+  Rows rows;
+  {
+    const py::gil_scoped_release unlocked;
+    rows = parse_rows(text, dim);
+  }
+  return py::make_tuple(py::bytes(rows.words), Array<float>(rows.values.size(), rows.values.data()),
+                        rows.lines, rows.consumed);
+}
+
+py::bytes format(std::string_view words, const Array<float>& matrix) {
+  require(matrix.ndim() == 2, "a matrix is needed");
+  std::string text;
+  {
+    const py::gil_scoped_release unlocked;
+    text = format_rows(words, matrix.data(), matrix.shape(0), matrix.shape(1));
+  }
+  return py::bytes(text);
+}
+
+}  // namespace
+}  // namespace lear
+
+PYBIND11_MODULE(_core, module) {
+  using namespace lear;
+  module.attr("FINGERPRINT") = PYBIND11_TOSTRING(LEAR_FINGERPRINT);
+
+  module.def("kernels", [] {
+    std::vector<std::string> names;
+    for (const Kernels* kernels : available_kernels()) names.emplace_back(kernels->name);
+    return names;
+  });
+  module.def("measure_rows", measure_rows, "matrix"_a, "units"_a.noconvert() = py::none());
+  module.def("parse_rows", parse, "text"_a, "dim"_a);
+  module.def("format_rows", format, "words"_a, "matrix"_a);
+
+  py::class_<Settings>(module, "Settings")
+      .def(py::init([](int distance, size_t batch_size, float attract_margin, float hypernym_margin,
+                       float repel_margin, float regularisation, float learning_rate,
+                       float random_negatives, float entailment_weight, float repel_weight,
+                       bool attract_hypernyms, uint64_t seed) {
+             require(distance >= 1 && distance <= 3, "the distance is 1, 2 or 3");
+             return Settings{static_cast<Distance>(distance - 1),
+                             batch_size,
+                             attract_margin,
+                             hypernym_margin,
+                             repel_margin,
+                             regularisation,
+                             learning_rate,
+                             random_negatives,
+                             entailment_weight,
+                             repel_weight,
+                             attract_hypernyms,
+                             seed};
+           }),
+           py::kw_only(), "distance"_a, "batch_size"_a, "attract_margin"_a, "hypernym_margin"_a,
+           "repel_margin"_a, "regularisation"_a, "learning_rate"_a, "random_negatives"_a,
+           "entailment_weight"_a, "repel_weight"_a, "attract_hypernyms"_a, "seed"_a);
+
+  // The trainer points into the first three arrays: they are kept alive, and never converted.
+  py::class_<Trainer>(module, "Trainer")
+      .def(py::init(&make_trainer), "weights"_a.noconvert(), "original"_a.noconvert(),
+           "lengths"_a.noconvert(), "pairs"_a, "settings"_a, "threads"_a, "kernels"_a,
+           py::keep_alive<1, 2>(), py::keep_alive<1, 3>(), py::keep_alive<1, 4>())
+      .def_property_readonly("batches", &Trainer::batches)
+      .def_property_readonly("round_size", &Trainer::round_size)
+      .def_property_readonly("loss", &Trainer::loss)
+      .def("shuffle", &Trainer::shuffle, "epoch"_a, Unlocked())
+      .def("run", &Trainer::run, "rounds"_a, Unlocked())
+      .def("preview", preview);
+}

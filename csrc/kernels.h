@@ -1,0 +1,50 @@
+// The inner loops of training, compiled once per instruction set and chosen at run time.
+//
+// They work on padded rows: `stride` floats, a multiple of 2 * lanes, zero past the dimension.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace lear {
+
+// One word in search of its hardest negative: any slot but its own and its partner's.
+struct Query {
+  int32_t slot, partner;
+};
+
+struct Search {
+  const uint32_t* coarse;  // unit rows in 16-bit fixed point, two values to an element
+  size_t slots, stride;
+  const Query* queries;
+  size_t count;
+  bool furthest;
+  uint32_t* panel;  // scratch: stride * lanes elements
+  int32_t* found;   // one slot per query
+};
+
+struct Term {
+  const float* row;
+  float weight;
+};
+
+struct Kernels {
+  const char* name;
+  size_t lanes;
+  // Writes the row's direction, padded, as floats and in fixed point. Returns its length.
+  float (*normalise)(const float* row, size_t dim, size_t stride, float* unit, uint32_t* coarse);
+  float (*dot)(const float* a, const float* b, size_t stride);
+  void (*mine)(const Search& search);
+  // Writes the sum of the terms, clipped to [-limit, limit]. Returns its squared length.
+  float (*combine)(const Term* terms, size_t count, size_t stride, float limit, float* out);
+  // row -= rate * gradient
+  void (*descend)(float* row, const float* gradient, float rate, size_t dim);
+
+  size_t stride(size_t dim) const { return (dim + 2 * lanes - 1) / (2 * lanes) * (2 * lanes); }
+};
+
+// Those that this processor can run, fastest first.
+std::vector<const Kernels*> available_kernels();
+
+}  // namespace lear

@@ -1,0 +1,47 @@
+// The cost of a batch and its gradient.
+//
+// Every term is a function of cosines and lengths, so each word's gradient is a weighted sum of a
+// few unit rows. The terms only collect those weights; the rows are summed once, in `finish`.
+#pragma once
+
+#include <vector>
+
+#include "adagrad.h"
+#include "batch.h"
+
+namespace lear {
+
+class Objective {
+ public:
+  explicit Objective(const Batch& batch) : batch_(batch) {}
+
+  void start();
+  // Eq. 1 with sign +1 (attract), Eq. 2 with sign -1 (repel).
+  void add_margins(const std::vector<int32_t>& negatives, float sign, float margin, float weight);
+  // Eq. 6.
+  void add_entailment(Distance distance, float weight);
+  // Half the squared distance between each word's direction and its original one.
+  void add_regularisation(float weight);
+  // Writes the clipped gradients and returns the cost.
+  double finish(Gradients& gradients);
+
+ private:
+  struct Link {
+    int32_t slot;
+    Term term;
+  };
+
+  // Adds the gradient of weight * cos(slot, other) with respect to the slot's word.
+  void pull(int32_t slot, const float* other, float cosine, float weight);
+  void pull_both(int32_t a, int32_t b, float cosine, float weight);
+
+  const Batch& batch_;
+  double cost_ = 0;
+  std::vector<float> radial_;  // by slot: the weight of its own direction
+  std::vector<Link> links_;
+  std::vector<uint32_t> ends_;
+  std::vector<Term> terms_;
+  std::vector<float> originals_;
+};
+
+}  // namespace lear

@@ -1,0 +1,163 @@
+#include "text.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+
+namespace lear {
+namespace {
+
+constexpr int kMaxPower = 60;
+constexpr ptrdiff_t kMaxDigits = 19;  // what 64 bits hold
+
+const auto kPowers = [] {
+  std::array<double, 2 * kMaxPower + 1> powers{};
+  for (int i = 0; i <= 2 * kMaxPower; ++i) powers[i] = std::pow(10.0, i - kMaxPower);
+  return powers;
+}();
+
+bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+const char* skip_blanks(const char* at, const char* end) {
+  while (at != end && is_blank(*at)) ++at;
+  return at;
+}
+
+const char* skip_field(const char* at, const char* end) {
+  while (at != end && !is_blank(*at)) ++at;
+  return at;
+}
+
+bool read_sign(const char*& at, const char* end) {
+  if (at == end) return false;
+  const bool negative = *at == '-';
+  at += negative | (*at == '+');
+  return negative;
+}
+
+ptrdiff_t read_digits(const char*& at, const char* end, uint64_t& number) {
+  const char* start = at;
+  for (; at != end && is_digit(*at); ++at) number = number * 10 + (*at - '0');
+  return at - start;
+}
+
+// The product is within a few units of a double's last place, which settles the nearest float
+// unless it lies that close to halfway between two.
+bool round_quickly(uint64_t digits, int64_t power, float& value) {
+  if (std::abs(power) > kMaxPower) return false;
+  const double product = static_cast<double>(digits) * kPowers[power + kMaxPower];
+  if (digits != 0 && (product < 1e-37 || product > 1e38)) return false;
+  uint64_t bits;
+  std::memcpy(&bits, &product, sizeof bits);
+  value = static_cast<float>(product);
+  return (bits & 0x1fffffff) - (0x10000000 - 8) > 16;
+}
+
+// Without its decimal point, a number reads the same in every locale.
+float round_slowly(const char* begin, const char* end, int64_t power) {
+  std::string text;
+  std::copy_if(begin, end, std::back_inserter(text), is_digit);
+  return std::strtof((text + 'e' + std::to_string(power)).c_str(), nullptr);
+}
+
+// Returns the end of the field at `at`, or null if it is not a finite number.
+const char* read_number(const char* at, const char* end, float& value) {
+  const bool negative = read_sign(at, end);
+  const char* first = at;
+  uint64_t digits = 0;
+  const ptrdiff_t whole = read_digits(at, end, digits);
+  const ptrdiff_t fraction = at != end && *at == '.' ? read_digits(++at, end, digits) : 0;
+  if (whole + fraction == 0) return nullptr;
+  const char* last = at;
+  int64_t power = -fraction;
+  if (at != end && !is_blank(*at)) {
+    if (*at != 'e' && *at != 'E') return nullptr;
+    const bool down = read_sign(++at, end);
+    uint64_t exponent = 0;
+    const ptrdiff_t count = read_digits(at, end, exponent);
+    if (count == 0 || count > 9 || (at != end && !is_blank(*at))) return nullptr;
+    power += down ? -static_cast<int64_t>(exponent) : static_cast<int64_t>(exponent);
+  }
+  const auto significant = [&] {
+    return last - std::find_if(first, last, [](char c) { return c > '0'; });
+  };
+  const bool fits = whole + fraction <= kMaxDigits || significant() <= kMaxDigits;
+  if (!fits || !round_quickly(digits, power, value)) {
+    value = round_slowly(first, last, power);
+    if (std::isinf(value)) return nullptr;
+  }
+  value *= static_cast<float>(1 - 2 * negative);  // no branch: signs cannot be predicted
+  return at;
+}
+
+// Reads the numbers that follow `word_end`, which moves past any field that is not a number.
+bool read_values(const char*& word_end, const char* end, size_t dim, float* values) {
+  size_t count = 0;
+  for (const char* at = word_end; (at = skip_blanks(at, end)) != end;) {
+    float value;
+    if (const char* next = read_number(at, end, value)) {
+      if (count == dim) return false;
+      values[count++] = value;
+      at = next;
+    } else {
+      if (count > 0 && count + 1 >= dim) return false;  // two rows run together, not a phrase
+      word_end = at = skip_field(at, end);
+      count = 0;
+    }
+  }
+  return count == dim;
+}
+
+// Returns the end of the line's word, or null if the line is not a row.
+const char* read_row(const char* begin, const char* end, size_t dim, float* values) {
+  const char* word_end = skip_field(begin, end);
+  if (read_values(word_end, end, dim, values)) return word_end;
+  word_end = std::find(begin, end, '\t');  // a tab sets off a phrase that ends in a number
+  return read_values(word_end, end, dim, values) ? word_end : nullptr;
+}
+
+}  // namespace
+
+Rows parse_rows(std::string_view text, size_t dim) {
+  Rows rows;
+  std::vector<float> values(dim);
+  rows.values.reserve(text.size() / 6);
+  for (; rows.consumed < text.size(); ++rows.lines) {
+    const size_t stop = std::min(text.find('\n', rows.consumed), text.size());
+    const char* end = text.data() + stop;
+    const char* begin = skip_blanks(text.data() + rows.consumed, end);
+    if (begin != end) {
+      const char* word_end = read_row(begin, end, dim, values.data());
+      if (!word_end) break;
+      rows.words.append(begin, word_end).push_back('\n');
+      rows.values.insert(rows.values.end(), values.begin(), values.end());
+    }
+    rows.consumed = std::min(stop + 1, text.size());
+  }
+  return rows;
+}
+
+std::string format_rows(std::string_view words, const float* values, size_t rows, size_t dim) {
+  constexpr size_t kWidest = 16;  // " -1.23456789e-38"
+  std::string text(words.size() + rows * (dim * kWidest + 1), '\0');
+  char* at = text.data();
+  for (size_t row = 0; row < rows; ++row) {
+    const std::string_view word = words.substr(0, words.find('\n'));
+    words.remove_prefix(std::min(word.size() + 1, words.size()));
+    at = std::copy(word.begin(), word.end(), at);
+    for (size_t i = 0; i < dim; ++i) {
+      *at++ = ' ';
+      at = std::to_chars(at, at + kWidest - 1, *values++).ptr;
+    }
+    *at++ = '\n';
+  }
+  text.resize(at - text.data());
+  return text;
+}
+
+}  // namespace lear
