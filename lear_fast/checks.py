@@ -1,0 +1,70 @@
+"""Checks of what callers pass, and the wording of what we say back."""
+
+import importlib
+import math
+import warnings
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+from itertools import islice
+from numbers import Integral, Real
+from types import ModuleType
+from typing import Any
+
+
+def whole(name: str, value: Any, low: int, high: float = math.inf) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise ValueError(f"{name} is {value!r}: give a whole number {_between(low, high)}")
+    return int(value)
+
+
+def real(name: str, value: Any, low: float, high: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not low <= float(value) <= high:
+        raise ValueError(f"{name} is {value!r}: give a number {_between(low, high)}")
+    return float(value)
+
+
+def choice(name: str, value: Any, options: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in options:
+        raise ValueError(f"{name} is {value!r}: choose from {', '.join(options)}")
+    return value
+
+
+def known_names(what: str, names: Iterable[Any], options: Collection[str]) -> None:
+    for name in names:
+        if name not in options:
+            close = get_close_matches(str(name), options, 1)
+            hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(options)}"
+            raise ValueError(f"there is no {what} {name!r}: {hint}")
+
+
+def extra(module: str, name: str) -> ModuleType:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise ImportError(
+            f"this needs {module.partition('.')[0]}: install it, or run "
+            f'`pip install ".[{name}]"` in lear_fast\'s folder'
+        ) from error
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, stacklevel=3)
+
+
+def printable(text: object) -> str:
+    """Users' text with control characters spelled out, so that a terminal cannot obey them."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
+
+
+def quoted(value: object, width: int = 60) -> str:
+    text = repr(value)
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def some(values: Iterable[object], count: int = 5) -> str:
+    shown = [quoted(value) for value in islice(values, count + 1)]
+    return ", ".join(shown[:count] + ["..."] * (len(shown) > count))
+
+
+def _between(low: float, high: float) -> str:
+    return f"of at least {low:,}" if high == math.inf else f"from {low:,} to {high:,}"

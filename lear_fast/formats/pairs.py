@@ -1,0 +1,200 @@
+"""Pair lists, spreadsheets, head-word lexicons and data frames: which columns hold the words?
+
+A layout is a list of columns: the head's, then its related words'. None stands for every column.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from typing import Any, TypeAlias
+
+from ..checks import quoted, some
+from . import tables
+from .streams import FileError, PathLike, plain_suffix
+from .tables import Row
+
+Columns: TypeAlias = Sequence[str | int] | str | None
+Layout: TypeAlias = list[int] | None
+
+_SPECIFIC = {"child", "children", "hyponym", "narrower", "specific", "subclass", "subtype"}
+_GENERAL = {"parent", "hypernym", "broader", "general", "superclass", "supertype"}
+_RELATED = {"synonyms": {"synonym"}, "antonyms": {"antonym", "opposite"}, "hypernyms": set()}
+_NEUTRAL = {"word", "term", "head", "headword", "lemma", "concept", "w", "source", "target"}
+_QUALIFIERS = {"id", "name", "label", "term", "word", "concept", "a", "b"}
+_TITLE_ROWS = 10
+
+_ASK = "say which two hold the words with columns=, or give columns='all' for head-word lists"
+
+
+def read(
+    path: PathLike, relation: str, columns: Columns, encoding: str | None
+) -> Iterator[tuple[str, str]]:
+    _check(columns)
+    delimiter, rows = tables.read(path, encoding)
+    sample = list(islice(rows, tables.SAMPLE))
+    layout, start = _layout(path, sample, delimiter, relation, columns)
+    header = sample[start - 1].cells if start else []
+    for line, cells, comment in chain(sample[start:], rows):
+        if comment or cells == header:  # files joined end to end repeat their header
+            continue
+        if header and layout and len(cells) > len(header) and len(header) == 2:
+            problem = f"{len(cells)} cells stand under 2 names: quote a term that holds "
+            raise FileError(path, f"{problem}{delimiter!r}, or {_ASK}", line)
+        if layout is not None:
+            cells = [cells[column] if column < len(cells) else "" for column in layout]
+        elif len(cells) == 1 and (mixed := _other_delimiter(cells[0], delimiter, sample)):
+            problem = f"this line is split by {mixed!r} and the others by {delimiter!r}: use one"
+            raise FileError(path, problem, line)
+        head, *related = cells
+        if not head and any(related):
+            problem = f"{some(filter(None, related), 1)} has no partner: fill in the empty cell"
+            raise FileError(path, problem, line)
+        for word in related:
+            if word:
+                yield head, word
+
+
+def from_frame(frame: Any, relation: str, columns: Columns) -> Iterator[tuple[Any, Any]]:
+    _check(columns)
+    names = [str(name) for name in frame.columns]
+    if columns is None:
+        layout = _by_names(names, relation) or ([0, 1] if len(names) == 2 else None)
+    else:
+        layout = list(range(len(names))) if columns == "all" else _chosen(names, columns)
+    if not layout or max(layout) >= len(names):
+        raise ValueError(f"{relation} has the columns {some(names, 10)}: {_ASK}")
+    for head, *related in zip(*(frame[frame.columns[column]] for column in layout), strict=True):
+        yield from ((head, word) for word in related)
+
+
+def _check(columns: Any) -> None:
+    two = isinstance(columns, list | tuple) and len(columns) == 2 and columns[0] != columns[1]
+    if two and all(isinstance(c, str) or (isinstance(c, int) and c >= 0) for c in columns):
+        return
+    if columns is not None and columns != "all":
+        raise ValueError(f"columns is {quoted(columns)}: give two names or numbers, or 'all'")
+
+
+def _layout(
+    path: PathLike, sample: list[Row], delimiter: str, relation: str, columns: Columns
+) -> tuple[Layout, int]:
+    """The layout, and the first row under any title and header."""
+    by_name = columns not in (None, "all") and any(isinstance(c, str) for c in columns or ())
+    data = [row for row in sample if not row.comment]
+    sheet = delimiter in ",;" or plain_suffix(path) in (".csv", ".tsv")
+    for index, row in _possible_headers(sample, data):
+        named = _by_names(row.cells, relation)
+        if by_name and columns and (chosen := _chosen(row.cells, columns)):
+            return chosen, index + 1
+        if by_name or (row.comment and (not named or len(row.cells) != len(data[0].cells))):
+            continue
+        if named or _is_header(row.cells, relation, sheet):
+            if columns is not None:
+                return _chosen([], columns), index + 1
+            if not named and len(row.cells) > 2:
+                raise FileError(path, f"the columns are {some(row.cells, 10)}: {_ASK}", row.line)
+            return named or [0, 1], index + 1
+    if by_name:
+        first = some(data[0].cells, 10) if data else "nothing"
+        raise FileError(path, f"no header has the columns {columns}: the file starts {first}")
+    if columns is not None:
+        layout = _chosen([], columns)
+        if layout and data and max(layout) >= (width := max(len(row.cells) for row in data)):
+            raise FileError(path, f"it has {width} columns, numbered from 0: correct columns=")
+        return layout, 0
+    _refuse_unclear(path, data, sheet)
+    # A spreadsheet's table need not start in the first column.
+    blank = min((next(i for i, c in enumerate(row.cells) if c) for row in data), default=0)
+    return (list(range(blank, max(len(row.cells) for row in data))) if blank else None), 0
+
+
+def _possible_headers(sample: list[Row], data: list[Row]) -> Iterator[tuple[int, Row]]:
+    """The rows down to the first that looks like data, and so cannot be a title."""
+    widths = [len(row.cells) for row in data]
+    usual = max(set(widths), key=widths.count, default=0)
+    lone = len(set(widths[_TITLE_ROWS:])) <= 1  # in a ragged lexicon no row stands out as a title
+    for index, row in enumerate(sample if data else []):
+        yield index, row
+        filled = sum(map(bool, row.cells))
+        apart = index + 1 < len(sample) and sample[index + 1].line > row.line + 1
+        if not row.comment and filled > 1 and not apart and (filled == usual or not lone):
+            return
+        if row in data[_TITLE_ROWS : _TITLE_ROWS + 1]:
+            return
+
+
+def _stem(name: str) -> str:
+    """ "parent" for "Parent ID", "parent_2" or "parents"."""
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    words = [word for word in words if word not in _QUALIFIERS] or words[:1]
+    if len(words) != 1:
+        return ""
+    return words[0][:-2] if words[0].endswith("classes") else re.sub(r"(?<!s)s$", "", words[0])
+
+
+def _by_names(names: list[str], relation: str) -> Layout:
+    """The layout, if the names leave no doubt of it."""
+    stems = list(map(_stem, names))
+
+    def among(kind: set[str]) -> list[int]:
+        return [column for column, stem in enumerate(stems) if stem in kind]
+
+    neutral = among(_NEUTRAL - {"source", "target"})
+    if relation == "hypernyms":
+        heads, related = among(_SPECIFIC) or neutral, among(_GENERAL) or neutral
+        if heads == related:
+            return None
+    else:
+        heads, related = neutral, among(_RELATED[relation])
+    # "parent 1, parent 2" are more of the same; "parent id, parent name" need a choice.
+    alike = len({re.sub(r"[\W\d_]", "", names[column].lower()) for column in related}) == 1
+    return [*heads, *related] if len(heads) == 1 and alike else None
+
+
+def _is_header(cells: list[str], relation: str, sheet: bool) -> bool:
+    """Whether these are column names, and not words such as "term word" among synonyms."""
+    stems = list(map(_stem, cells))
+    if len(cells) == 2 and relation == "hypernyms" and "" not in stems:
+        directed = [stem in _SPECIFIC | _GENERAL for stem in stems]
+        if any(directed) and not all(directed):
+            return False
+    known = _NEUTRAL | _RELATED[relation]
+    if relation == "hypernyms":
+        known = known | _SPECIFIC | _GENERAL
+    found = [stem for stem in stems if stem in known]
+    return len(found) >= 2 and (sheet or len(set(found)) == 1 or found == ["source", "target"])
+
+
+def _chosen(names: list[str], columns: Sequence[str | int]) -> Layout:
+    folded = [name.casefold() for name in names]
+    if columns == "all" or any(isinstance(c, str) and c.casefold() not in folded for c in columns):
+        return None
+    return [folded.index(c.casefold()) if isinstance(c, str) else c for c in columns]
+
+
+def _refuse_unclear(path: PathLike, data: list[Row], sheet: bool) -> None:
+    """Without a header, cells past the second must be related words and not scores or labels."""
+    rows = [row for row in data if sum(map(bool, row.cells)) > 1]
+    wide = [row for row in rows if sum(map(bool, row.cells)) > 2]
+    if not wide:
+        return
+    if wide == data[:1] and len(rows) > 1 and data[1].line > data[0].line + 1:
+        problem = "is this a title or a head word's list? Start it with #, or give columns='all'"
+        raise FileError(path, problem, wide[0].line)
+    body = wide[1:] or wide  # the first may be a header in words that we do not know
+    even = len(wide) == len(rows) and len({len(row.cells) for row in wide}) == 1
+    columns = list(zip(*(row.cells for row in body), strict=False))
+    scores = any(all(map(tables.is_number, column)) for column in columns)
+    labels = even and any(2 * len(set(column)) <= len(body) for column in columns[1:])
+    if scores or labels or (even and sheet):
+        raise FileError(path, f"the columns are like {some(body[0].cells)}: {_ASK}", body[0].line)
+
+
+def _other_delimiter(cell: str, delimiter: str, sample: list[Row]) -> str:
+    """The mark that splits a lone cell, where the file's other terms are single words."""
+    for mark in set("\t ,;") - {delimiter}:
+        if len(cell.split(mark)) == 2 and [cell] != sample[0].cells:
+            terms = (term for row in sample if len(row.cells) > 1 for term in row.cells)
+            if not any(mark in term for term in terms):
+                return mark
+    return ""

@@ -1,0 +1,51 @@
+"""Progress goes to a bar on stderr, or to the caller's function."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple, Protocol, TypeAlias
+
+from tqdm import tqdm
+
+
+class Progress(NamedTuple):
+    stage: str
+    done: int
+    total: int
+    loss: float | None = None
+
+
+# None shows a bar if stderr is a terminal.
+Watcher: TypeAlias = bool | Callable[[Progress], object] | None
+
+
+class Advance(Protocol):
+    def __call__(self, done: int, loss: float | None = None) -> None: ...
+
+
+class _Bar(tqdm):  # type: ignore[misc]
+    monitor_interval = 0  # tqdm would leave a thread running
+    _lock = threading.RLock()  # and create a lock shared between processes
+
+
+def check_watcher(watcher: Watcher) -> None:
+    if not (watcher is None or isinstance(watcher, bool) or callable(watcher)):
+        raise ValueError(f"progress is {watcher!r}: give True, False, None or a function")
+
+
+@contextmanager
+def stage(watcher: Watcher, name: str, total: int) -> Iterator[Advance]:
+    check_watcher(watcher)
+    hidden = None if watcher is None else watcher is not True
+    layout = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
+    with _Bar(desc=name, total=total, disable=hidden, bar_format=layout, miniters=1) as bar:
+
+        def advance(done: int, loss: float | None = None) -> None:
+            if callable(watcher):
+                watcher(Progress(name, done, total, loss))
+            if loss is not None:
+                bar.set_postfix_str(f"loss {loss:.4f}", refresh=False)
+            bar.update(done - bar.n)
+
+        advance(0)
+        yield advance
