@@ -1,0 +1,101 @@
+"""The named sets and users' own files, as pairs with a gold value."""
+
+import math
+from itertools import dropwhile
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Doubles
+from ..checks import choice, known_names, some
+from ..formats import tables
+from ..formats.streams import FileError, PathLike, as_path, reading
+from .sources import locate
+
+SIMILARITY = {
+    "rg65": "EN-RG-65.txt",
+    "ws353": "EN-WS-353-ALL.txt",
+    "men": "EN-MEN-TR-3k.txt",
+    "simlex": "EN-SIMLEX-999.txt",
+    "simverb": "EN-SimVerb-3500.txt",
+    "mturk287": "EN-MTurk-287.txt",
+    "ws353-sim": "EN-WS-353-SIM.txt",
+    "ws353-rel": "EN-WS-353-REL.txt",
+}
+_HYPERLEX = {
+    "hyperlex": "hyperlex-all.txt",
+    "hyperlex-nouns": "nouns-verbs/hyperlex-nouns.txt",
+    "hyperlex-verbs": "nouns-verbs/hyperlex-verbs.txt",
+    **{
+        f"hyperlex-{split}-{part}": f"splits/{split}/hyperlex_{stem}_all_{split}.txt"
+        for split in ("random", "lexical")
+        for part, stem in (("train", "training"), ("dev", "dev"), ("test", "test"))
+    },
+}
+_BLESS = ("bless", "wbless", "bibless")
+_LABELS = {"True": 1, "False": 0, "1": 1, "0": 0, "-1": -1}
+
+MAIN = ("hyperlex", "hyperlex-nouns", *_BLESS, *SIMILARITY)
+NAMES = (*_HYPERLEX, *_BLESS, *SIMILARITY)
+
+
+class DataSet(NamedTuple):
+    pairs: list[tuple[str, str]]
+    gold: Doubles
+    protocol: str
+
+
+def load(
+    name: PathLike,
+    data_dir: PathLike | None = None,
+    scoring: str = "cosine",
+    encoding: str | None = None,
+) -> DataSet:
+    choice("scoring", scoring, ("cosine", "entailment"))
+    key = name.lower() if isinstance(name, str) else ""
+    if key in SIMILARITY:
+        return _scored(locate(SIMILARITY[key], data_dir), "cosine", None)
+    if key in _HYPERLEX:
+        return _published(locate("hyperlex-data.zip", data_dir), _HYPERLEX[key], "entailment")
+    if key in _BLESS:
+        return _published(locate(f"{key}.tsv", data_dir), None, key)
+    path = as_path(name)
+    if key and not path.exists() and not path.suffix:
+        known_names("set or file", [name], NAMES)
+    return _scored(path, scoring, encoding)
+
+
+def _published(path: PathLike, member: str | None, protocol: str) -> DataSet:
+    with reading(path, member) as stream:
+        data = stream.read()
+    try:
+        header, *rows = filter(None, map(str.split, data.decode("utf-8-sig").splitlines()))
+        if protocol == "entailment":
+            gold = [float(row[header.index("AVG_SCORE")]) for row in rows]
+        else:
+            gold = [_LABELS[row[header.index("label")]] for row in rows]
+    except (ValueError, KeyError, IndexError):
+        raise FileError(path, "this is not the published file: fetch it again") from None
+    kept = [i for i, value in enumerate(gold) if value or protocol != "bless"]
+    return DataSet([(rows[i][0], rows[i][1]) for i in kept], np.array(gold)[kept], protocol)
+
+
+def _scored(path: PathLike, protocol: str, encoding: str | None) -> DataSet:
+    """Two words and a score to a row, under any title and header."""
+    delimiter, rows = tables.read(path, encoding)
+    filled = [(line, list(filter(None, cells))) for line, cells, comment in rows if not comment]
+    # A title or a header has no number where the score belongs.
+    body = list(dropwhile(lambda row: not any(map(tables.is_number, row[1][2:3])), filled))
+    if skipped := [row for row in filled[: len(filled) - len(body)] if len(row[1]) == 3][1:]:
+        body = skipped + body  # only one row can be the header
+    pairs, gold = [], []
+    for line, cells in body or filled[-1:]:
+        valid = len(cells) == 3 and tables.is_number(cells[2])
+        if not valid or not math.isfinite(value := float(cells[2].replace(",", "."))):
+            problem = f"expected two words and a score, split by {delimiter!r}: found {some(cells)}"
+            raise FileError(path, problem, line)
+        pairs.append((cells[0], cells[1]))
+        gold.append(value)
+    if not pairs:
+        raise FileError(path, "it is empty: give two words and a score to a line")
+    return DataSet(pairs, np.array(gold), protocol)

@@ -1,0 +1,76 @@
+"""The options of `specialise`. The command line's flags are made from these fields."""
+
+from dataclasses import asdict, dataclass, field, fields
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..checks import choice, known_names, real, whole
+from ..parallel import MAX_THREADS
+from ..queries import DISTANCES
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "paper": {},
+    "balanced": {"epochs": 3, "entailment_weight": 0.35, "attract_margin": 0.3, "preserve": 0.3},
+}
+
+
+def _truth(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} is {value!r}: give True or False")
+    return bool(value)
+
+
+def _text(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"{name} is {value!r}: give a string")
+    return value
+
+
+def _option(default: Any, kind: type, help: str, *allowed: Any) -> Any:
+    """`allowed` is a number's two bounds, or a string's choices."""
+    check: Any
+    if kind in (int, float):
+        check = partial(whole if kind is int else real, low=allowed[0], high=allowed[1])
+    else:
+        check = _truth if kind is bool else partial(choice, options=allowed) if allowed else _text
+    return field(default=default, metadata={"kind": kind, "help": help, "check": check})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    preset: str = _option("paper", str, "paper or balanced; other options override it", *PRESETS)
+    unseen: str = _option("keep", str, "keep or carry the words in no pair", "keep", "carry")
+    preserve: float = _option(0.0, float, "share of the original direction mixed back in", 0, 1)
+    prefix: str = _option("", str, "a prefix, such as en_, that only one side's words have")
+    distance: str = _option("d2", str, "the asymmetric distance: d1, d2 or d3", *DISTANCES)
+    epochs: int = _option(5, int, "passes over the pairs", 1, 1_000_000)
+    batch_size: int = _option(128, int, "pairs in a batch", 1, 8192)
+    attract_margin: float = _option(0.6, float, "margin of the attract cost", -2, 1000)
+    hypernym_margin: float | None = _option(None, float, "another one for hypernyms", -2, 1000)
+    repel_margin: float = _option(0.0, float, "margin of the repel cost", -2, 1000)
+    repel_weight: float = _option(1.0, float, "weight of the repel cost", 0, 1e6)
+    entailment_weight: float = _option(1.0, float, "weight of the distance; 0 is SYM-ONLY", 0, 1e6)
+    attract_hypernyms: bool = _option(True, bool, "attract hypernyms too; off is ASYM-ONLY")
+    regularisation: float = _option(1e-9, float, "pull towards the original direction", 0, 1e9)
+    learning_rate: float = _option(0.05, float, "AdaGrad's rate", 1e-30, 1e38)
+    random_negatives: float = _option(0.5, float, "share of negatives drawn, not mined", 0, 1)
+    seed: int = _option(0, int, "seed of the shuffles and draws", 0, 2**64 - 1)
+    threads: int | None = _option(None, int, "by default, all usable CPUs", 1, MAX_THREADS)
+
+    def recorded(self) -> dict[str, Any]:
+        """Those that decide the result."""
+        return {name: value for name, value in asdict(self).items() if name != "threads"}
+
+
+def resolve(given: dict[str, Any]) -> Options:
+    """Checked options: the defaults, under the preset's, under those given."""
+    known = {option.name: option for option in fields(Options)}
+    known_names("option", given, known)
+    checked = {
+        name: known[name].metadata["check"](name, value)
+        for name, value in given.items()
+        if value is not None or known[name].default is not None
+    }
+    return Options(**PRESETS[checked.get("preset", "paper")] | checked)

@@ -1,0 +1,110 @@
+"""The training loop. Python drives it in short slices, which gives progress and Ctrl-C."""
+
+import math
+import time
+
+import numpy as np
+
+from ..arrays import Array, Doubles, Indices, Matrix, measure, split
+from ..constraints import Constraints
+from ..native import chosen_kernels, core
+from ..parallel import in_order, spans, thread_count
+from ..progress import Watcher, stage
+from ..queries import DISTANCES
+from ..reports import SpecialiseReport
+from ..vectors import Vectors
+from .matching import match
+from .options import Options
+
+_SLICE = 0.1  # seconds
+_MAX_LENGTH = 1e18  # its square must fit a float32
+
+
+def train(
+    vectors: Vectors, constraints: Constraints, options: Options, progress: Watcher
+) -> tuple[Vectors, Array]:
+    """The specialised vectors with unseen words kept, and the rows that were trained."""
+    threads, kernels = thread_count(options.threads), chosen_kernels()
+    weights, lengths = split(vectors.matrix, threads)
+    vectors._check_finite(lengths)
+    found = match(constraints, vectors._vocabulary, lengths > 0, options.prefix)
+    trainer = make_trainer(weights, vectors.matrix, lengths, found.pairs, options)
+    loss = run_epochs(trainer, options, progress)
+
+    def finish(span: slice) -> None:
+        rows = found.rows[span]
+        trained = weights[rows]
+        if not (measure(trained) < _MAX_LENGTH).all():
+            raise _diverged(options)
+        if options.preserve:
+            weights[rows] = preserve(trained, vectors.matrix[rows], options.preserve)
+
+    in_order(finish, spans(len(found.rows), (1 << 18) // weights.shape[1]), threads)
+    zero_rows = int(np.count_nonzero(lengths == 0))
+    report = SpecialiseReport(
+        pairs=found.counts,
+        terms_folded=found.folded,
+        cycles=found.cycles,
+        words_moved=len(found.rows),
+        words_carried=0,
+        words_unmoved=len(vectors) - len(found.rows) - zero_rows,
+        zero_rows=zero_rows,
+        loss=loss,
+        options=options.recorded(),
+        kernels=kernels,
+    )
+    return vectors._with(weights, options.distance, report), found.rows
+
+
+def make_trainer(
+    weights: Matrix, original: Matrix, lengths: Doubles, pairs: list[Indices], options: Options
+) -> core.Trainer:
+    margin = options.hypernym_margin
+    settings = core.Settings(
+        distance=DISTANCES.index(options.distance) + 1,
+        batch_size=options.batch_size,
+        attract_margin=options.attract_margin,
+        hypernym_margin=options.attract_margin if margin is None else margin,
+        repel_margin=options.repel_margin,
+        regularisation=options.regularisation,
+        learning_rate=options.learning_rate,
+        random_negatives=options.random_negatives,
+        entailment_weight=options.entailment_weight,
+        repel_weight=options.repel_weight,
+        attract_hypernyms=options.attract_hypernyms,
+        seed=options.seed,
+    )
+    threads = thread_count(options.threads)
+    return core.Trainer(weights, original, lengths, pairs, settings, threads, chosen_kernels())
+
+
+def run_epochs(trainer: core.Trainer, options: Options, progress: Watcher) -> list[float]:
+    losses, rounds = [], 1
+    with stage(progress, "training", options.epochs * trainer.batches) as advance:
+        for epoch in range(options.epochs):
+            trainer.shuffle(epoch)
+            done = 0
+            while done < trainer.batches:
+                started, before = time.perf_counter(), done
+                done = trainer.run(rounds)
+                pace = (done - before) / trainer.round_size / (time.perf_counter() - started)
+                rounds = math.ceil(pace * _SLICE)
+                if not math.isfinite(trainer.loss):
+                    raise _diverged(options)
+                advance(epoch * trainer.batches + done, trainer.loss)
+            losses.append(trainer.loss)
+    return losses
+
+
+def preserve(specialised: Matrix, original: Matrix, share: float) -> Matrix:
+    """Directions mixed with the original ones, at the specialised lengths."""
+    directions, lengths = split(specialised)
+    originals = split(original)[0]
+    mixed, sizes = split(np.float32(1 - share) * directions + np.float32(share) * originals)
+    mixed[sizes == 0] = originals[sizes == 0]  # exact opposites cancel
+    mixed *= lengths[:, None]
+    return mixed
+
+
+def _diverged(options: Options) -> ValueError:
+    return ValueError(f"training diverged: lower learning_rate from {options.learning_rate:g}")

@@ -1,0 +1,146 @@
+"""Geodesic MLLE as a scikit-learn transformer."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ..arrays import Array
+from ..checks import choice, real, warn, whole
+from ..loading import as_vectors, has_words
+from ..parallel import in_order, serial_blas, spans, thread_count
+from ..progress import Watcher, stage
+from . import embedding, neighbours
+from .weights import BatchedSolver, blend, block_size, multiple_weights, single_weights
+
+_METRICS = {
+    "geodesic": neighbours.geodesic_neighbours,
+    "euclidean": neighbours.euclidean_neighbours,
+}
+
+
+class GeodesicMLLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Modified locally linear embedding, with neighbours chosen along the manifold.
+
+    `fit` embeds a window of points, as `embedding_`. `transform` places any point from its nearest
+    points of the window. `fit_transform(X)` is `fit(X).transform(X)`, so that a pipeline treats
+    training and test data alike; it is close to `embedding_`, but not equal.
+
+    Parameters
+    ----------
+    n_neighbors : the size of a neighbourhood. More than there are is cut down, with a warning.
+    n_components : the output's dimension; by default the input's, or as many as the points allow.
+    metric : "geodesic" or "euclidean", for the window's own neighbourhoods.
+    weights : place new points by the "single" regularised vector or the paper's "multiple" ones.
+    regularisation : of the single weights, as a share of the local Gram matrix's trace.
+    threads : by default, all usable CPUs. The result does not depend on it.
+    progress : True, False, None (a bar on a terminal) or a function.
+    """
+
+    _modified = True
+
+    def __init__(
+        self,
+        *,
+        n_neighbors: int = 500,
+        n_components: int | None = None,
+        metric: str = "geodesic",
+        weights: str = "single",
+        regularisation: float = 1e-3,
+        threads: int | None = None,
+        progress: Watcher = False,
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.n_components = n_components
+        self.metric = metric
+        self.weights = weights
+        self.regularisation = regularisation
+        self.threads = threads
+        self.progress = progress
+
+    def fit(self, X: Any, y: Any = None) -> "GeodesicMLLE":
+        find_neighbours = _METRICS[choice("metric", self.metric, _METRICS)]
+        choice("weights", self.weights, ("single", "multiple"))
+        ridge = real("regularisation", self.regularisation, 1e-6, 1e6)
+        threads = thread_count(self.threads)
+        X = self._validated(X, ensure_min_samples=2)
+        count, dim = X.shape
+        k = min(whole("n_neighbors", self.n_neighbors, 1), count - 1)
+        components = min(dim, count - 1)
+        if self.n_components is not None:
+            components = whole("n_components", self.n_components, 1, components)
+        embedding.check_size(count, k, dim, threads)
+        if k < self.n_neighbors:
+            warn(f"n_neighbors is {self.n_neighbors} but there are {count} points: using {k}")
+        # Weights do not change with the origin or the unit, and rounding is least this way.
+        centre = X.mean(axis=0, dtype=np.float64)
+        unit = float(np.abs(X - centre).max()) or 1.0
+        points = np.ascontiguousarray((X - centre) / unit)
+        with serial_blas():
+            near = np.sort(find_neighbours(points, k, threads), axis=1)
+            eta = embedding.find_eta(points, near, components, threads) if self._modified else None
+            matrix = embedding.alignment(points, near, ridge, eta, threads, self.progress)
+            self.embedding_ = embedding.null_space(matrix, components)
+        self.n_neighbors_ = k
+        self._n_features_out = components
+        self._centre, self._unit, self._points, self._eta = centre, unit, points, eta or 0.0
+        return self
+
+    def transform(self, X: Any) -> Array:
+        """float32 points are placed in float32, about twice as fast; all others in float64."""
+        check_is_fitted(self)
+        X = self._validated(X, reset=False)
+        placed, rows = np.empty((len(X), self._n_features_out), X.dtype), np.arange(len(X))
+        self._place(X, rows, placed, rows)
+        return placed
+
+    def _place(self, X: Array, rows: Array, out: Array, out_rows: Array) -> None:
+        """out[out_rows] = transform(X[rows]), with a copy of neither."""
+        multiple, k = self.weights == "multiple", self.n_neighbors_
+        dtype = np.float64 if multiple else X.dtype
+        points, targets = self._points.astype(dtype), self.embedding_.astype(dtype)
+        bias, ridge = neighbours.half_squares(points), float(self.regularisation)
+        batched = not multiple and BatchedSolver.pays(len(points), k, points.shape[1])
+
+        def one_by_one(queries: Array, near: Array) -> Array:
+            if multiple:
+                weights = multiple_weights(points, queries, near, ridge, self._eta, False).means
+            else:
+                weights = single_weights(points, queries, near, ridge)
+            return blend(weights, near, targets)
+
+        def work(span: slice) -> None:
+            queries = np.ascontiguousarray((X[rows[span]] - self._centre) / self._unit, dtype)
+            near = neighbours.nearest(queries, points, bias, k)
+            if solver is None:
+                out[out_rows[span]] = one_by_one(queries, near)
+                return
+            weights, solved = solver.solve(queries, near, ridge)
+            out[out_rows[span]] = weights @ targets
+            if not solved.all():
+                out[out_rows[span][~solved]] = one_by_one(queries[~solved], near[~solved])
+
+        size = min(256, int(3e8 / points.size)) if batched else block_size(k, points.shape[1])
+        with serial_blas(), stage(self.progress, "placing", len(rows)) as advance:
+            solver = BatchedSolver(points) if batched else None
+            threads = thread_count(self.threads)
+            in_order(work, spans(len(rows), size), threads, lambda span, _: advance(span.stop))
+
+    def _validated(self, X: Any, **checks: Any) -> Array:
+        X = as_vectors(X).matrix if has_words(X) else X
+        if getattr(X, "dtype", None) == np.float16:
+            X = X.astype(np.float32)
+        checked: Array = validate_data(self, X, dtype=[np.float64, np.float32], **checks)
+        return checked
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+class PlainLLE(GeodesicMLLE):
+    """One weight vector to a neighbourhood: Hasan and Curry's method, the paper's baseline."""
+
+    _modified = False

@@ -1,0 +1,133 @@
+"""`refine`: fit on a window of the vocabulary, then place its words."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array, Matrix, measure
+from ..checks import choice, known_names, quoted, whole
+from ..loading import as_vectors
+from ..parallel import in_order, serial_blas, spans, thread_count
+from ..progress import Watcher, check_watcher, stage
+from ..reports import RefineReport
+from ..vectors import Vectors
+from ..vocabulary import Word, as_words
+from . import whitening
+
+METHODS = ("mlle", "lle", "whiten")
+LOCAL_OPTIONS = ("n_neighbors", "n_components", "metric", "weights", "regularisation")
+
+# The commonest words are mostly function words and make a poor window.
+_START, _SIZE = 7000, 2001
+_WHITENING_SIZE = 50_000
+_MAX_DEFAULT_SIZE = 5001
+
+
+def refine(
+    vectors: Any,
+    *,
+    method: str = "mlle",
+    window: tuple[int, int] | None = None,
+    words: Iterable[Word] | None = None,
+    threads: int | None = None,
+    progress: Watcher = None,
+    **options: Any,
+) -> Vectors:
+    """Re-embed vectors on their own manifold, by "mlle", "lle" or "whiten".
+
+    `window` is the rows to fit on, as (start, stop); the default expects the commonest words
+    first. With `words`, the result holds only those. The other options are GeodesicMLLE's.
+    """
+    choice("method", method, METHODS)
+    known_names("option", options, LOCAL_OPTIONS)
+    options = {name: value for name, value in options.items() if value is not None}
+    if method == "whiten" and options:
+        raise ValueError(f"whitening takes no {', '.join(options)}: that is for mlle and lle")
+    check_watcher(progress)
+    threads = thread_count(threads)
+    vectors = as_vectors(vectors)
+    matrix = vectors.matrix
+    lengths = measure(matrix, threads)
+    vectors._check_finite(lengths)
+    usable = np.flatnonzero(lengths)
+    if window is None:
+        window = _default_window(usable, matrix.shape[1], method)
+    start, stop = _checked(window, len(vectors))
+    fitted = usable[(start <= usable) & (usable < stop)]
+    if len(fitted) < 2:
+        raise ValueError(
+            f"rows {start}:{stop} hold {len(fitted)} vectors that are not all zeros: "
+            "refining needs two at least"
+        )
+    chosen = vectors.words if words is None else list(dict.fromkeys(as_words(words)))
+    rows = np.arange(len(chosen))
+    if words is not None:
+        rows[:] = list(map(vectors._vocabulary.row, chosen))
+    placing = np.flatnonzero(lengths[rows])  # all-zero rows stay zero
+    if method == "whiten":
+        refined = _whiten(matrix, fitted, rows, placing, threads, progress)
+    else:
+        from .mlle import GeodesicMLLE, PlainLLE
+
+        kind = GeodesicMLLE if method == "mlle" else PlainLLE
+        defaults = {
+            "n_neighbors": _default_neighbours(len(fitted), matrix.shape[1]),
+            "metric": "geodesic" if method == "mlle" else "euclidean",
+        }
+        model = kind(**defaults | options, threads=threads, progress=progress).fit(matrix[fitted])
+        refined = np.zeros((len(rows), model.embedding_.shape[1]), np.float32)
+        model._place(matrix, rows[placing], refined, placing)
+        options = {name: getattr(model, name) for name in LOCAL_OPTIONS}
+        options |= {"n_neighbors": model.n_neighbors_, "n_components": refined.shape[1]}
+        options["regularisation"] = float(options["regularisation"])
+    result = Vectors(chosen, refined, distance=vectors.distance)
+    result.report = RefineReport(
+        method, (start, stop), len(placing), len(rows) - len(placing), options
+    )
+    return result
+
+
+def _whiten(
+    matrix: Matrix, fitted: Array, rows: Array, placing: Array, threads: int, progress: Watcher
+) -> Matrix:
+    refined = np.zeros((len(rows), matrix.shape[1]), np.float32)
+    with serial_blas():
+        whiten = whitening.fit(matrix, fitted, threads, progress)
+
+        def work(span: slice) -> None:
+            refined[placing[span]] = whiten(matrix[rows[placing[span]]])
+
+        blocks = spans(len(placing), whitening.block_size(matrix.shape[1]))
+        with stage(progress, "placing", len(placing)) as advance:
+            in_order(work, blocks, threads, lambda span, _: advance(span.stop))
+    return refined
+
+
+def _default_window(usable: Array, dim: int, method: str) -> tuple[int, int]:
+    """MLLE needs more neighbours than dimensions, so its window grows with the dimension."""
+    if len(usable) == 0:
+        raise ValueError("there is no vector to refine, or all are zeros")
+    if method == "whiten":
+        size, start = _WHITENING_SIZE, 0
+    else:
+        size = max(_SIZE, min(3 * dim + 1, _MAX_DEFAULT_SIZE))
+        start = max(0, min(_START, len(usable) - size))
+    rows = usable[start : start + size]
+    return int(rows[0]), int(rows[-1]) + 1
+
+
+def _default_neighbours(count: int, dim: int) -> int:
+    return min(max(count // 2, 3 * dim // 2), count - 1)
+
+
+def _checked(window: Any, count: int) -> tuple[int, int]:
+    if not isinstance(window, tuple | list) or len(window) != 2:
+        raise ValueError(f"window is {quoted(window)}: give (start, stop)")
+    start, stop = (whole("each end of the window", end, 0) for end in window)
+    if not start < stop <= count:
+        raise ValueError(
+            f"the window is {start}:{stop} and there are {count:,} words: "
+            "give a start below a stop that is not past the end"
+        )
+    return start, stop

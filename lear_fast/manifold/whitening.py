@@ -1,0 +1,46 @@
+"""Whitening: it evens out the variance of the principal components, as MLLE mostly does."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..arrays import Array, Matrix
+from ..parallel import in_order, spans
+from ..progress import Watcher, stage
+
+SHRINKAGE = 0.3  # of the mean eigenvalue, so that the weakest components' noise is not blown up
+MAX_DIMENSION = 8192
+
+
+def fit(matrix: Matrix, rows: Array, threads: int, progress: Watcher) -> Callable[[Matrix], Array]:
+    """The map that whitens the given rows.
+
+    It turns back to the original axes, so it does not depend on the eigenvectors' signs or order.
+    """
+    dim = matrix.shape[1]
+    if dim > MAX_DIMENSION:
+        raise ValueError(f"the dimension is {dim:,} and whitening's limit is {MAX_DIMENSION:,}")
+    blocks = spans(len(rows), block_size(dim))
+    mean = sum(matrix[rows[span]].sum(axis=0, dtype=np.float64) for span in blocks) / len(rows)
+    scatter = np.zeros((dim, dim))
+
+    def work(span: slice) -> Array:
+        centred = matrix[rows[span]] - mean
+        product: Array = centred.T @ centred
+        return product
+
+    def collect(span: slice, product: Array) -> None:
+        np.add(scatter, product, out=scatter)
+        advance(span.stop)
+
+    with stage(progress, "fitting", len(rows)) as advance:
+        in_order(work, blocks, threads, collect)
+    if not scatter.any():
+        raise ValueError("the window's vectors are all the same: choose another window")
+    variances, axes = np.linalg.eigh(scatter / len(rows))
+    projection = axes / np.sqrt(variances + SHRINKAGE * variances.mean()) @ axes.T
+    return lambda block: (block - mean) @ projection
+
+
+def block_size(dim: int) -> int:
+    return int(np.clip(1e9 / dim**2, 32, 2048))
