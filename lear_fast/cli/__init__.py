@@ -1,0 +1,57 @@
+"""The `lear-fast` command. Each subcommand is a module with `declare` and `run`."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from .. import __version__
+from . import demo, evaluate, plot, query, refine, specialise
+from .messages import CommandError, in_flags, say
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        say("error", f"{message} (see {self.prog} --help)")
+        sys.exit(2)
+
+
+def _parser() -> argparse.ArgumentParser:
+    # No abbreviations: a new flag could make one ambiguous, and break a script.
+    parser = _Parser("lear-fast", description="Improve word vectors.", allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (demo, specialise, refine, evaluate, query, plot):
+        command = commands.add_parser(
+            module.__name__.rpartition(".")[2],
+            aliases=["specialize"] if module is specialise else [],
+            help=module.__doc__,
+            description=module.__doc__,
+            allow_abbrev=False,
+        )
+        module.declare(command)
+        command.add_argument("--json", action="store_true", help="print the result as JSON")
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(argv)
+    try:
+        with in_flags():
+            text, data = args.run(args)
+        encoding = sys.stdout.encoding or "utf-8"
+        shown = json.dumps(data) if args.json else text
+        print(shown.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    except CommandError as error:
+        say("error", str(error))
+        return 1
+    except KeyboardInterrupt:
+        say("stopped", "interrupted")
+        return 130
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return 0

@@ -1,0 +1,58 @@
+"""The flags that several commands have: vectors in, vectors out, and progress."""
+
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from .. import formats
+from ..loading import load
+from ..vectors import Vectors
+from ..vocabulary import Word
+from .messages import in_flags
+
+
+class Output(NamedTuple):
+    text: str
+    data: Any  # for --json
+
+
+def declare_input(parser: ArgumentParser, *, optional: bool = False, only: bool = True) -> None:
+    """`only` says that the command reads no other text, so that --encoding is the vectors'."""
+    parser.add_argument("vectors", nargs="?" if optional else None, help="a file or a spaCy model")
+    group = parser.add_argument_group("reading the vectors")
+    group.add_argument("--limit", type=int, help="read only the first rows")
+    group.add_argument("--format", choices=formats.READABLE, help="by default, by the content")
+    group.add_argument("--member", help="the file within a zip")
+    group.add_argument("--word-list", metavar="FILE", help="the words of a .npy, one to a line")
+    names = ["--vectors-encoding", *["--encoding"] * only]
+    group.add_argument(*names, metavar="NAME", help="by default UTF-8")
+
+
+def read_input(args: Namespace) -> Vectors:
+    with in_flags(encoding="vectors-encoding", words="word-list"):
+        return load(
+            args.vectors,
+            limit=args.limit,
+            format=args.format,
+            encoding=args.vectors_encoding,
+            member=args.member,
+            words=args.word_list,
+        )
+
+
+def declare_output(parser: ArgumentParser, *, optional: bool = False) -> None:
+    where = "the file to write: .npz, .vec, .txt, .glove or .bin"
+    parser.add_argument("-o", "--output", required=not optional, metavar="FILE", help=where)
+    parser.add_argument("--output-format", choices=formats.WRITABLE, help="or by the suffix")
+    parser.add_argument("--progress", action=BooleanOptionalAction, help="by default on a terminal")
+
+
+def check_output(args: Namespace, words: Sequence[Word] = ()) -> None:
+    with in_flags(format="output-format"):
+        formats.plan(args.output, words, args.output_format)
+
+
+def typed_words(vectors: Vectors, texts: Iterable[str]) -> list[Word]:
+    """A number on the command line also names a word that is a number."""
+    numbers = {str(word): word for word in vectors if isinstance(word, int)}
+    return [text if text in vectors else numbers.get(text, text) for text in texts]
