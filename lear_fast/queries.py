@@ -51,7 +51,10 @@ def below(cosine: Array, query: Array, candidate: Array, distance: str) -> Array
 
 
 def just_above(cosine: Array, query: Array, candidate: Array, distance: str) -> Array:
-    return cosine
+    """A parent is similar, and about twice as long. Unlike Eq. 7, more length earns nothing."""
+    shortfall = np.log(2 * query) - np.log(candidate + _TINY)
+    score: Array = cosine - 0.25 * np.maximum(shortfall, 0)
+    return score
 
 
 class _Queries(NamedTuple):

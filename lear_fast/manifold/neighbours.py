@@ -24,12 +24,19 @@ def nearest(
 
     `skip` gives a point that each query must not take: itself.
     """
+    return nearest_with_costs(queries, points, bias, k, skip)[0]
+
+
+def nearest_with_costs(
+    queries: Array, points: Array, bias: Array, k: int, skip: Array | None
+) -> tuple[Indices, Doubles]:
+    """A cost is half the squared distance, less a constant for each query."""
     costs, found, skip = _empty_result(len(queries), k, skip)
     for tile in spans(len(points), max(_TILE, 4 * k)):
         keep_smallest(queries @ points[tile].T, bias[tile], tile.start, skip, costs, found)
     if (found < 0).any():
         raise ValueError("distances overflow: rescale the vectors to ordinary sizes")
-    return found
+    return found, costs
 
 
 def _empty_result(count: int, k: int, skip: Array | None) -> tuple[Doubles, Indices, Indices]:

@@ -1,0 +1,135 @@
+"""Carrying a specialisation to vectors that no constraint names. docs/specialise.md has the method.
+
+The trained words are the anchors. A new direction is a weighted sum of its nearest anchors plus a
+residual, and each part is taken to the specialised space in its own way.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array, Doubles, Indices, Matrix, split
+from ..checks import whole
+from ..manifold.neighbours import half_squares, nearest_with_costs
+from ..manifold.weights import blend, single_weights
+from ..parallel import in_order, serial_blas, spans
+from ..progress import Watcher, stage
+
+_LEFT_OUT = 2000  # anchors to calibrate on
+_MAX_STRETCH = 4.0  # where lengths can hardly be predicted, more would only blow up the noise
+_SAME = 1e-8  # a smaller squared distance between directions is rounding
+
+
+@dataclass(frozen=True)
+class Carrier:
+    anchors: Matrix  # original directions
+    directions: Matrix  # specialised
+    lengths: Matrix  # specialised, as one column
+    slope: Array  # of the log length, by the original direction
+    neighbours: int = 160
+    regularisation: float = 0.006
+    kept: float = 0.0  # the share of the residual that stays in the direction
+    stretch: float = 1.0
+    shift: float = 0.0
+
+    def __post_init__(self) -> None:
+        """Native code will trust these, and they may come from a damaged file."""
+        count, dim = self.anchors.shape
+        arrays = self.directions, self.lengths, self.slope
+        if [array.shape for array in arrays] != [(count, dim), (count, 1), (dim,)]:
+            raise ValueError("its arrays differ in shape")
+        whole("the number of neighbours", min(self.neighbours, count), 1)
+
+    @classmethod
+    def fit(cls, original: Matrix, trained: Matrix, threads: int, progress: Watcher) -> "Carrier":
+        anchors = split(original, threads)[0]
+        directions, lengths = split(trained, threads)
+        column = np.maximum(lengths, 1e-30).astype(np.float32)[:, None]
+        with serial_blas():
+            slope = _ridge(anchors, np.log(column[:, 0]))
+            return cls(anchors, directions, column, slope)._calibrated(threads, progress)
+
+    def carry(
+        self, matrix: Matrix, rows: Array, out: Matrix, threads: int, progress: Watcher
+    ) -> None:
+        """Writes the specialised form of `matrix[rows]`, none of them all zeros, to `out[rows]`."""
+        low, high = self._logs.min(), self._logs.max()
+
+        def work(span: slice) -> None:
+            units = split(matrix[rows[span]])[0]
+            blended, residuals, logs, closest = self._predict(units)
+            directions, sizes = split(blended + np.float32(self.kept) * residuals)
+            directions[sizes == 0] = units[sizes == 0]  # exact opposites cancel
+            lengths = np.exp(np.clip(self.stretch * logs + self.shift, low, high))[:, None]
+            known = np.square(units - self.anchors[closest]).sum(axis=1) < _SAME
+            directions[known] = self.directions[closest[known]]
+            lengths[known] = self.lengths[closest[known]]
+            out[rows[span]] = directions * lengths
+
+        with serial_blas(), stage(progress, "carrying", len(rows)) as advance:
+            in_order(work, self._blocks(len(rows)), threads, lambda span, _: advance(span.stop))
+
+    def _calibrated(self, threads: int, progress: Watcher) -> "Carrier":
+        """Fitted on anchors that are left out of their own neighbourhoods."""
+        rows = np.linspace(0, len(self.anchors) - 1, min(len(self.anchors), _LEFT_OUT)).astype(int)
+        guesses, products = np.empty(len(rows)), np.empty((2, len(rows)))
+
+        def work(span: slice) -> None:
+            own = rows[span]
+            blended, residuals, guesses[span], _ = self._predict(self.anchors[own], own)
+            products[0, span] = ((self.directions[own] - blended) * residuals).sum(axis=1)
+            products[1, span] = np.square(residuals).sum(axis=1)
+
+        with stage(progress, "calibrating", len(rows)) as advance:
+            in_order(work, self._blocks(len(rows)), threads, lambda span, _: advance(span.stop))
+        along, total = products.sum(axis=1)
+        # Averaging shrinks lengths towards their mean. Undo that, so that words of a given true
+        # length are right on average.
+        truth = self._logs[rows, 0].astype(np.float64)
+        (variance, covariance), _ = np.cov(truth, guesses)
+        stretch = float(np.clip(variance / covariance, 1, _MAX_STRETCH)) if covariance > 0 else 1.0
+        return replace(
+            self,
+            kept=float(np.clip(along / total, 0, 1)) if total > _SAME else 1.0,
+            stretch=stretch,
+            shift=float(truth.mean() - stretch * guesses.mean()),
+        )
+
+    def _predict(
+        self, units: Matrix, skip: Array | None = None
+    ) -> tuple[Matrix, Matrix, Doubles, Indices]:
+        """Blended directions, residuals, log lengths before the stretch, and closest anchors."""
+        k = min(self.neighbours, len(self.anchors) - (skip is not None))
+        near, costs = nearest_with_costs(units, self.anchors, self._bias, k, skip)
+        closest = np.where(costs == costs.min(axis=1)[:, None], near, len(self.anchors)).min(axis=1)
+        weights = single_weights(self.anchors, units, near, self.regularisation)
+        residuals = units - blend(weights, near, self.anchors)
+        logs = blend(weights, near, self._logs)[:, 0] + residuals @ self.slope
+        return blend(weights, near, self.directions), residuals, logs.astype(np.float64), closest
+
+    def _blocks(self, count: int) -> list[slice]:
+        return spans(count, min(256, int(5e9 / self.anchors.size)))
+
+    @cached_property
+    def _bias(self) -> Array:
+        return half_squares(self.anchors)
+
+    @cached_property
+    def _logs(self) -> Matrix:
+        return np.log(self.lengths)
+
+
+def _ridge(points: Matrix, values: Array) -> Array:
+    """The slope of a ridge regression, by conjugate gradients so that any dimension fits."""
+    from scipy.sparse.linalg import LinearOperator, cg
+
+    def back(per_point: Array) -> Array:
+        product: Array = (per_point - per_point.mean()) @ points
+        return product
+
+    normal = LinearOperator(
+        (points.shape[1],) * 2, lambda slope: back(points @ slope) + slope, dtype=np.float32
+    )
+    slope: Array = cg(normal, back(values), atol=0.0, maxiter=60)[0]
+    return slope
