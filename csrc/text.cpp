@@ -12,7 +12,8 @@ namespace lear {
 namespace {
 
 constexpr int kMaxPower = 60;
-constexpr ptrdiff_t kMaxDigits = 19;  // what 64 bits hold
+constexpr ptrdiff_t kMaxDigits = 19;                // what 64 bits hold
+constexpr int64_t kMaxExponent = int64_t{1} << 48;  // any larger one gives the same float
 
 const auto kPowers = [] {
   std::array<double, 2 * kMaxPower + 1> powers{};
@@ -78,10 +79,13 @@ const char* read_number(const char* at, const char* end, float& value) {
   if (at != end && !is_blank(*at)) {
     if (*at != 'e' && *at != 'E') return nullptr;
     const bool down = read_sign(++at, end);
-    uint64_t exponent = 0;
-    const ptrdiff_t count = read_digits(at, end, exponent);
-    if (count == 0 || count > 9 || (at != end && !is_blank(*at))) return nullptr;
-    power += down ? -static_cast<int64_t>(exponent) : static_cast<int64_t>(exponent);
+    const char* start = at;
+    int64_t exponent = 0;
+    for (; at != end && is_digit(*at); ++at) {
+      exponent = std::min(exponent * 10 + (*at - '0'), kMaxExponent);
+    }
+    if (at == start || (at != end && !is_blank(*at))) return nullptr;
+    power += down ? -exponent : exponent;
   }
   const auto significant = [&] {
     return last - std::find_if(first, last, [](char c) { return c > '0'; });
