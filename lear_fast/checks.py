@@ -4,6 +4,7 @@ import importlib
 import math
 import warnings
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from difflib import get_close_matches
 from itertools import islice
 from numbers import Integral, Real
@@ -18,9 +19,11 @@ def whole(name: str, value: Any, low: int, high: float = math.inf) -> int:
 
 
 def real(name: str, value: Any, low: float, high: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not low <= float(value) <= high:
-        raise ValueError(f"{name} is {value!r}: give a number {_between(low, high)}")
-    return float(value)
+    if isinstance(value, Real) and not isinstance(value, bool):
+        with suppress(OverflowError):
+            if low <= (number := float(value)) <= high:
+                return number
+    raise ValueError(f"{name} is {value!r}: give a number {_between(low, high)}")
 
 
 def choice(name: str, value: Any, options: Collection[str]) -> str:
