@@ -1,5 +1,6 @@
 """Progress goes to a bar on stderr, or to the caller's function."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -26,6 +27,10 @@ class Advance(Protocol):
 class _Bar(tqdm):  # type: ignore[misc]
     monitor_interval = 0  # tqdm would leave a thread running
     _lock = threading.RLock()  # and create a lock shared between processes
+
+
+# The thread that holds the lock at a fork does not exist in the child.
+os.register_at_fork(after_in_child=lambda: _Bar.set_lock(threading.RLock()))
 
 
 def check_watcher(watcher: Watcher) -> None:
