@@ -161,11 +161,19 @@ def _read(name: str, source: Any, columns: Columns, encoding: str | None) -> Ite
         )
     if not _is_group(source):
         raise ValueError(f"{name} is {quoted(source)}: give pairs of words, or a path")
-    return iter(source.tolist() if isinstance(source, np.ndarray) else source)
+    listed: Iterable[Any] = source.tolist() if isinstance(source, np.ndarray) else source
+    return iter(listed)
 
 
 def _is_group(value: Any) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+
+
+def _is_pair(value: Any, *, ordered: bool) -> bool:
+    """A set has no first word, and a record would give its keys."""
+    if isinstance(value, Mapping) or (ordered and isinstance(value, set | frozenset)):
+        return False
+    return _is_group(value) and isinstance(value, Sized) and len(value) == 2
 
 
 def _number(name: str, source: Iterator[Any], numbers: dict[Any, int]) -> Indices:
@@ -173,11 +181,7 @@ def _number(name: str, source: Iterator[Any], numbers: dict[Any, int]) -> Indice
     while piece := list(islice(source, 1 << 16)):
         if not set(map(type, piece)) <= {tuple, list} or set(map(len, piece)) != {2}:
             for pair in piece:
-                # A set has no first word, so the result would change from run to run.
-                unordered = isinstance(pair, set | frozenset) and name == "hypernyms"
-                if unordered or not (
-                    _is_group(pair) and isinstance(pair, Sized) and len(pair) == 2
-                ):
+                if not _is_pair(pair, ordered=name == "hypernyms"):
                     raise ValueError(f"{name} holds {quoted(pair)}: give (word, word) pairs")
         try:
             pieces.append(np.fromiter(map(numbers.__getitem__, chain(*piece)), np.int32))

@@ -1,6 +1,6 @@
 """What a run did. Reports hold no timings, so that equal runs save equal files."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from .checks import some
@@ -79,9 +79,9 @@ def from_json(fields: dict[str, Any] | None) -> Report | None:
     if fields is None:
         return None
     if "method" in fields:
-        return RefineReport(**fields | {"window": tuple(fields["window"])})
+        return replace(RefineReport(**fields), window=tuple(fields["window"]))
     pairs = {}
     for kind, counts in fields["pairs"].items():
         examples = {why: list(map(tuple, rows)) for why, rows in counts["examples"].items()}
         pairs[kind] = PairCounts(**counts | {"examples": examples})
-    return SpecialiseReport(**fields | {"pairs": pairs})
+    return replace(SpecialiseReport(**fields), pairs=pairs)

@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from .arrays import Indices
+from .arrays import Array, Indices
 from .checks import quoted, some
 
 Word: TypeAlias = str | int
@@ -80,8 +80,8 @@ class Vocabulary:
         same = [self.words[row] for row in self.find([word])[0] if row >= 0]
         return list(dict.fromkeys([*same, *get_close_matches(form, near, 3)]))
 
-    def find(self, terms: Sequence[Word], prefix: str = "") -> tuple[Indices, int]:
-        """Each term's row or -1, and how many matched only when folded.
+    def find(self, terms: Sequence[Word], prefix: str = "") -> tuple[Indices, Array]:
+        """Each term's row or -1, and the terms that matched only when folded.
 
         `prefix` is added to terms that lack it, and stripped from those that have it.
         """
@@ -96,7 +96,7 @@ class Vocabulary:
             left = missing[rows[missing] < 0].tolist()
             folded = (fold(spelled[term]) for term in left)
             rows[left] = [exact(form, self._folded.get(form, -1)) for form in folded]
-        return rows, int(np.count_nonzero(rows[missing] >= 0))
+        return rows, missing[rows[missing] >= 0]
 
 
 def _toggle(term: str, prefix: str) -> str:

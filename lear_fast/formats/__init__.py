@@ -38,7 +38,7 @@ _PICKLE = (
 _REFUSED = {
     (793712314).to_bytes(4, "little"): _FASTTEXT,
     **{bytes([0x80, protocol]): _PICKLE for protocol in range(2, 6)},
-    b"ccopy_reg\n": _PICKLE,
+    **dict.fromkeys([b"ccopy_reg\n", b"(dp0\n", b"(dp1\n", b"(lp0\n", b"(lp1\n"], _PICKLE),
     b"\x1f\x8b": "this is compressed with gzip: add .gz to its name",
     b"\xfd7zXZ": "this is compressed with xz: add .xz to its name",
     b"BZh91AY": "this is compressed with bzip2: add .bz2 to its name",

@@ -14,7 +14,7 @@ from ..arrays import Array
 from ..checks import printable
 from . import npy
 from .contents import Contents
-from .streams import CHUNK, DAMAGE, FileError, PathLike, as_path, plain_suffix
+from .streams import CHUNK, DAMAGE, FileError, PathLike, as_path, is_from_system, plain_suffix
 
 VERSION = 1
 _MAX_HEADER = 1 << 30
@@ -65,7 +65,9 @@ def read(
         return contents, header["model"], arrays
     except FileError:
         raise
-    except (*DAMAGE, ValueError, KeyError, TypeError, RuntimeError) as error:
+    except (*DAMAGE, ValueError, KeyError, TypeError, RuntimeError, OSError) as error:
+        if is_from_system(error):
+            raise
         problem = f"it is cut short or damaged ({printable(error)}): fetch or save it again"
         raise FileError(path, problem) from None
 
@@ -93,4 +95,4 @@ def _header(path: PathLike, archive: zipfile.ZipFile) -> dict[str, Any]:
 
 def _array(path: PathLike, archive: zipfile.ZipFile, name: str, limit: int | None = None) -> Array:
     with archive.open(name) as member:
-        return npy.read_array(path, iter(partial(member.read, CHUNK), b""), limit)
+        return npy.read_array(path, iter(partial(member.read, CHUNK), b""), limit)[0]

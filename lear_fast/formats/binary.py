@@ -1,5 +1,6 @@
 """word2vec's binary format: a text header, then each word, a space and little-endian floats."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from typing import IO
@@ -18,12 +19,11 @@ def recognise(head: bytes) -> bool:
     if not (header := HEADER.match(head)):
         return False
     body, dim = head[header.end() :].lstrip(), int(header[2])
-    if count_numbers(body.partition(b"\n")[0]) >= min(dim, 8):
+    if any(count_numbers(line) >= min(dim, 8) for line in body.split(b"\n", 2)[:2]):
         return False
     values = body.partition(b" ")[2][: max(4 * dim, 256)]
-    if re.search(rb"[\0-\x08\x0e-\x1f]", values):
-        return True
-    return count_numbers(body.partition(b"\n")[0]) == 0 and not values[: 4 * dim].isascii()
+    text = codecs.getincrementaldecoder("utf-8")("replace").decode(values)
+    return re.search("[\0-\x08\x0e-\x1f\ufffd]", text) is not None
 
 
 def read(

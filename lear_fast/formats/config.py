@@ -4,7 +4,7 @@ import configparser
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..checks import printable, quoted
+from ..checks import printable, quoted, some, warn
 from .streams import FileError, PathLike, text_lines
 
 _METRICS = {"metric_1": "d1", "metric_2": "d2", "metric_3": "d3"}
@@ -23,7 +23,8 @@ class Config(NamedTuple):
 class _Settings:
     def __init__(self, path: PathLike, encoding: str | None) -> None:
         self._path = path
-        self._parser = configparser.RawConfigParser(inline_comment_prefixes=(";",), strict=False)
+        self._parser = configparser.RawConfigParser(inline_comment_prefixes=";#", strict=False)
+        self._used: set[tuple[str, str]] = set()
         try:
             # An indented line would be taken for the rest of the one above, as in a long list.
             lines = (line.lstrip() if "=" in line else line for line in text_lines(path, encoding))
@@ -36,9 +37,10 @@ class _Settings:
         return self._parser.has_option(section, key)
 
     def text(self, section: str, key: str, default: str | None = None) -> str:
+        self._used.add((section, key))
         if (value := self._parser.get(section, key, fallback=None) or default) is None:
             raise FileError(self._path, f"[{section}] has no {key}: add it")
-        return value
+        return value.strip("'\"")
 
     def paths(self, key: str) -> list[Path]:
         listed = self.text("data", key, "" if self.has("data", key) else None)
@@ -59,6 +61,11 @@ class _Settings:
         if text.lower() not in self._parser.BOOLEAN_STATES:
             raise self.wrong(key, text, "True or False")
         return self._parser.BOOLEAN_STATES[text.lower()]
+
+    def warn_of_unused(self) -> None:
+        present = ((name, key) for name in self._parser.sections() for key in self._parser[name])
+        if unused := [key for name, key in present if (name, key) not in self._used]:
+            warn(f"{printable(self._path)}: these settings have no effect: {some(unused, 10)}")
 
     def wrong(self, key: str, value: object, wanted: str) -> FileError:
         return FileError(self._path, f"{key} is {quoted(value)}: give {wanted}")
@@ -91,7 +98,7 @@ def read(path: PathLike, encoding: str | None = None) -> Config:
         output = settings.text("output", "final_vectors")
     else:
         output = settings.text("data", "output_filepath", "results/final_vectors.txt")
-    return Config(
+    config = Config(
         vectors,
         {relation: settings.paths(key) for relation, key in keys.items()},
         options,
@@ -100,3 +107,5 @@ def read(path: PathLike, encoding: str | None = None) -> Config:
         settings.flag("print_simlex"),
         settings.flag("log_scores_over_time"),
     )
+    settings.warn_of_unused()
+    return config

@@ -4,7 +4,7 @@ import io
 import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 from tokenize import TokenError
 from typing import IO
 
@@ -26,17 +26,24 @@ def read(
     words: PathLike | Iterable[Word] | None,
     encoding: str | None,
 ) -> Contents:
-    matrix = read_array(path, chunks, limit)
+    matrix, rows = read_array(path, chunks, limit)
     if matrix.ndim != 2:
         raise FileError(path, f"its shape is {matrix.shape}: vectors need one row to a word")
     check_dimension(matrix.shape[1], printable(path))
     if isinstance(words, str | os.PathLike):
-        words = islice(word_list(words, encoding), limit)
-    return Contents(as_words(range(len(matrix)) if words is None else words)[:limit], matrix)
+        words = word_list(words, encoding)
+    listed = as_words(range(len(matrix)) if words is None else words)
+    # Also under a limit: one line too many at the top would give each word another's row.
+    if words is not None and len(listed) != rows:
+        problem = f"it has {rows:,} rows and there are {len(listed):,} words"
+        raise FileError(path, f"{problem}: list one word for each row, with no header")
+    return Contents(listed[:limit], matrix)
 
 
-def read_array(path: PathLike, chunks: Iterator[bytes], limit: int | None = None) -> Array:
-    """The first `limit` rows, as float32."""
+def read_array(
+    path: PathLike, chunks: Iterator[bytes], limit: int | None = None
+) -> tuple[Array, int]:
+    """The first `limit` rows, as float32, and how many the file has."""
     head = io.BytesIO(next(chunks, b""))
     try:
         short = layout.read_magic(head) == (1, 0)
@@ -59,7 +66,7 @@ def read_array(path: PathLike, chunks: Iterator[bytes], limit: int | None = None
             values += np.frombuffer(data, dtype, count).astype(np.float32, copy=False).data
         if len(values) == 4 * wanted:
             array = np.frombuffer(values, np.float32)
-            return array.reshape(shape, order="F" if fortran else "C")[:limit]
+            return array.reshape(shape, order="F" if fortran else "C")[:limit], promised
         rest = data[count * dtype.itemsize :]
     found = len(values) // 4 // math.prod(shape[1:])
     raise FileError(

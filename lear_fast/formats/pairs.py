@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, TypeAlias
 
-from ..checks import quoted, some
+from ..checks import printable, quoted, some, warn
 from . import tables
 from .streams import FileError, PathLike, plain_suffix
 from .tables import Row
@@ -16,11 +16,15 @@ from .tables import Row
 Columns: TypeAlias = Sequence[str | int] | str | None
 Layout: TypeAlias = list[int] | None
 
-_SPECIFIC = {"child", "children", "hyponym", "narrower", "specific", "subclass", "subtype"}
-_GENERAL = {"parent", "hypernym", "broader", "general", "superclass", "supertype"}
+_SPECIFIC = {"child", "children", "hyponym", "narrower", "specific", "descendant"}
+_SPECIFIC |= {"subclass", "subtype", "subcategory"}
+_GENERAL = {"parent", "hypernym", "broader", "general", "ancestor"}
+_GENERAL |= {"superclass", "supertype", "supercategory"}
 _RELATED = {"synonyms": {"synonym"}, "antonyms": {"antonym", "opposite"}, "hypernyms": set()}
 _NEUTRAL = {"word", "term", "head", "headword", "lemma", "concept", "w", "source", "target"}
+_GROUPS = {"category", "class", "type"}
 _QUALIFIERS = {"id", "name", "label", "term", "word", "concept", "a", "b"}
+_MISSING = {"None", "nan", "<NA>"}
 _TITLE_ROWS = 10
 
 _ASK = "say which two hold the words with columns=, or give columns='all' for head-word lists"
@@ -34,37 +38,65 @@ def read(
     sample = list(islice(rows, tables.SAMPLE))
     layout, start = _layout(path, sample, delimiter, relation, columns)
     header = sample[start - 1].cells if start else []
-    for line, cells, comment in chain(sample[start:], rows):
-        if comment or cells == header:  # files joined end to end repeat their header
+    widths = {len(row.cells) for row in sample[start:] if not row.marked} - {1}
+    doubtful, first, found = [], None, False
+    for row in chain(sample[start:], rows):
+        line, cells = row.line, row.cells
+        if cells == header:  # files joined end to end repeat their header
             continue
-        if header and layout and len(cells) > len(header) and len(header) == 2:
+        if row.comment:
+            if delimiter != " " and len(cells) in widths:
+                doubtful.append(row)
+            continue
+        first = first or row
+        if layout and len(cells) > len(header) == 2:
             problem = f"{len(cells)} cells stand under 2 names: quote a term that holds "
             raise FileError(path, f"{problem}{delimiter!r}, or {_ASK}", line)
-        if layout is not None:
-            cells = [cells[column] if column < len(cells) else "" for column in layout]
-        elif len(cells) == 1 and (mixed := _other_delimiter(cells[0], delimiter, sample)):
+        if row.whole and (mixed := _other_delimiter(cells[0], delimiter, sample)):
             problem = f"this line is split by {mixed!r} and the others by {delimiter!r}: use one"
             raise FileError(path, problem, line)
+        if layout is not None:
+            cells = [cells[column] if column < len(cells) else "" for column in layout]
         head, *related = cells
         if not head and any(related):
             problem = f"{some(filter(None, related), 1)} has no partner: fill in the empty cell"
             raise FileError(path, problem, line)
         for word in related:
             if word:
+                found = True
                 yield head, word
+    tables.warn_of_comments(path, doubtful)
+    if first and not found:
+        problem = f"no line holds a pair; this one has {some(first.cells)}"
+        remedy = "give two words, split by a tab, a comma, a semicolon or a space"
+        raise FileError(path, f"{problem}: {remedy}", first.line)
+    if not found:
+        warn(f"{printable(path)} holds no pairs")
 
 
 def from_frame(frame: Any, relation: str, columns: Columns) -> Iterator[tuple[Any, Any]]:
     _check(columns)
     names = [str(name) for name in frame.columns]
+    if len(set(names)) < len(names):
+        raise ValueError(f"{relation} has the columns {some(names, 10)}: give each its own name")
     if columns is None:
         layout = _by_names(names, relation) or ([0, 1] if len(names) == 2 else None)
     else:
         layout = list(range(len(names))) if columns == "all" else _chosen(names, columns)
     if not layout or max(layout) >= len(names):
         raise ValueError(f"{relation} has the columns {some(names, 10)}: {_ASK}")
+    missing = 0
     for head, *related in zip(*(frame[frame.columns[column]] for column in layout), strict=True):
-        yield from ((head, word) for word in related)
+        for word in related:
+            if str(word) in _MISSING and not isinstance(word, str):
+                missing += 1
+            elif word != "":
+                yield head, word
+    if missing:
+        warn(
+            f"{relation}: {missing:,} missing cells give no pair. pandas also reads the words "
+            "null and nan as missing, unless it is given keep_default_na=False"
+        )
 
 
 def _check(columns: Any) -> None:
@@ -80,19 +112,22 @@ def _layout(
 ) -> tuple[Layout, int]:
     """The layout, and the first row under any title and header."""
     by_name = columns not in (None, "all") and any(isinstance(c, str) for c in columns or ())
-    data = [row for row in sample if not row.comment]
+    data = [row for row in sample if not row.marked] or [r for r in sample if not r.comment]
     sheet = delimiter in ",;" or plain_suffix(path) in (".csv", ".tsv")
     for index, row in _possible_headers(sample, data):
-        named = _by_names(row.cells, relation)
-        if by_name and columns and (chosen := _chosen(row.cells, columns)):
+        names = _names(row, delimiter)
+        named = _by_names(names, relation)
+        if by_name and columns and (chosen := _chosen(names, columns)):
             return chosen, index + 1
-        if by_name or (row.comment and (not named or len(row.cells) != len(data[0].cells))):
+        if by_name or (row.marked and len(names) != max(len(row.cells) for row in data)):
             continue
-        if named or _is_header(row.cells, relation, sheet):
+        if named or _is_header(names, relation, sheet):
+            if columns is None and not named and len(names) > 2:
+                raise FileError(path, f"the columns are {some(names, 10)}: {_ASK}", row.line)
+            if not named:
+                _warn_if_words(path, row)
             if columns is not None:
                 return _chosen([], columns), index + 1
-            if not named and len(row.cells) > 2:
-                raise FileError(path, f"the columns are {some(row.cells, 10)}: {_ASK}", row.line)
             return named or [0, 1], index + 1
     if by_name:
         first = some(data[0].cells, 10) if data else "nothing"
@@ -103,6 +138,8 @@ def _layout(
             raise FileError(path, f"it has {width} columns, numbered from 0: correct columns=")
         return layout, 0
     _refuse_unclear(path, data, sheet)
+    if relation == "hypernyms" and data:
+        _warn_if_reversed(path, data[0])
     # A spreadsheet's table need not start in the first column.
     blank = min((next(i for i, c in enumerate(row.cells) if c) for row in data), default=0)
     return (list(range(blank, max(len(row.cells) for row in data))) if blank else None), 0
@@ -117,10 +154,36 @@ def _possible_headers(sample: list[Row], data: list[Row]) -> Iterator[tuple[int,
         yield index, row
         filled = sum(map(bool, row.cells))
         apart = index + 1 < len(sample) and sample[index + 1].line > row.line + 1
-        if not row.comment and filled > 1 and not apart and (filled == usual or not lone):
+        if not row.marked and filled > 1 and not apart and (filled == usual or not lone):
             return
         if row in data[_TITLE_ROWS : _TITLE_ROWS + 1]:
             return
+
+
+def _names(row: Row, delimiter: str) -> list[str]:
+    """A header may be commented out."""
+    if not row.marked:
+        return row.cells
+    first = row.cells[0].lstrip("# ")
+    return [first, *row.cells[1:]] if first or delimiter != " " else row.cells[1:]
+
+
+def _warn_if_words(path: PathLike, header: Row) -> None:
+    plain = all(cell.isalpha() and cell.islower() for cell in header.cells)
+    if plain and header.cells[:2] != ["source", "target"]:
+        warn(
+            f"{printable(path)}, line {header.line}: {some(header.cells)} was taken for a header: "
+            "if these are words, put the header word1, word2 above them"
+        )
+
+
+def _warn_if_reversed(path: PathLike, first: Row) -> None:
+    stems = list(map(_stem, first.cells))
+    if len(stems) == 2 and (stems[0] in _GENERAL or stems[1] in _SPECIFIC):
+        warn(
+            f"{printable(path)}, line {first.line}: {some(first.cells)} was taken for a pair, and "
+            "the first column for the specific word: name the columns child and parent to be sure"
+        )
 
 
 def _stem(name: str) -> str:
@@ -129,7 +192,7 @@ def _stem(name: str) -> str:
     words = [word for word in words if word not in _QUALIFIERS] or words[:1]
     if len(words) != 1:
         return ""
-    return words[0][:-2] if words[0].endswith("classes") else re.sub(r"(?<!s)s$", "", words[0])
+    return re.sub(r"(?<=ss)es$|(?<!s)s$", "", re.sub(r"ies$", "y", words[0]))
 
 
 def _by_names(names: list[str], relation: str) -> Layout:
@@ -141,7 +204,10 @@ def _by_names(names: list[str], relation: str) -> Layout:
 
     neutral = among(_NEUTRAL - {"source", "target"})
     if relation == "hypernyms":
-        heads, related = among(_SPECIFIC) or neutral, among(_GENERAL) or neutral
+        # A category is above a subcategory and above a word, but below its parent.
+        groups = among(_GROUPS)
+        related = among(_GENERAL) or groups or neutral
+        heads = among(_SPECIFIC) or neutral or groups
         if heads == related:
             return None
     else:

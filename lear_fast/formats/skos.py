@@ -37,7 +37,7 @@ def read(path: PathLike, key: str, language: str) -> tuple[Pairs, Pairs]:
         raise FileError(path, "it has no skos:prefLabel, broader or narrower: is this SKOS?")
     if key == "id":
         return [], sorted((str(a), str(b)) for a, b in edges)
-    labels = dict(reversed(_in_language(preferred, language)))
+    labels: dict[Any, str] = dict(reversed(_in_language(preferred, language)))
     if not labels:
         tags = sorted({getattr(label, "language", None) or "" for _, label in preferred})
         remedy = f"give language= one of {some(tags, 20)}" if tags else "give key='id'"

@@ -75,11 +75,16 @@ def reading(path: PathLike, member: str | None = None) -> Iterator[io.BufferedIO
                 stream = _OPENERS.get(suffix, open)(path, "rb")
             yield stack.enter_context(stream)
     except (*DAMAGE, OSError) as error:
-        if getattr(error, "errno", None):  # the system's, not a decompressor's
+        if is_from_system(error):
             raise
         raise FileError(
             path, f"it is cut short, damaged or wrongly named ({error}): fetch it again"
         ) from None
+
+
+def is_from_system(error: Exception) -> bool:
+    """And not from damage: decompressors give no number, and a wrong offset in a zip EINVAL."""
+    return getattr(error, "errno", None) not in (None, errno.EINVAL)
 
 
 def _open_member(path: Path, archive: zipfile.ZipFile, member: str | None) -> Any:

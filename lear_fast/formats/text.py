@@ -19,6 +19,7 @@ from .streams import MAX_LINE, FileError, PathLike, codec, line_too_long
 HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,30})[ \t]+(\d{1,30})[ \t\r]*(?:\n|\Z)")
 _FIELD = re.compile(rb"[^ \t\r\n]+")
 _NUMBER = re.compile(rb"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf|infinity)", re.I)
+_FRACTION = re.compile(rb"[-+]?\d*\.\d+(?:e[-+]?\d+)?", re.I)
 _LINE = re.compile(rb"[^ \t\r\n][^\n]*")
 _MAX_THREADS = 8  # past this the serial share dominates, and waiting blocks add up
 
@@ -36,8 +37,8 @@ def read(
         head += block
         if len(head.split(None, 3)) > 3 or len(head) > MAX_LINE:
             break
-    count, dim, start = _layout(path, head.removeprefix(codecs.BOM_UTF8), format)
     head = head.removeprefix(codecs.BOM_UTF8)
+    count, dim, start = _layout(path, head, format)
     lines = head.count(b"\n", 0, start)
     blocks = chain([head[start:]], blocks)
     # A bytearray grows in place: no second copy of the matrix, and no trust in the header.
@@ -64,11 +65,19 @@ def read(
     matrix = np.frombuffer(values, np.float32).reshape(-1, dim)
     if count is not None and count != len(matrix) != limit:
         raise count_mismatch(path, count, len(matrix))
-    return Contents(decode_words(path, bytes(words).split(b"\n")[:-1]), matrix)
+    raw = bytes(words).split(b"\n")[:-1]
+    if count is None and format is None and all(map(_FRACTION.fullmatch, raw)):
+        raise FileError(
+            path,
+            f"each row starts with a number such as {_shown(raw[0])} and has no word: save the "
+            "table as .npy, or give format='glove' if those are the words",
+        )
+    return Contents(decode_words(path, raw), matrix)
 
 
 def count_mismatch(path: PathLike, promised: int, found: int) -> FileError:
-    remedy = f"fetch it again, or read its head with limit={min(promised, found)}"
+    rows = min(promised, found)
+    remedy = f"fetch it again, or read its head with limit={rows}" if rows else "fetch it again"
     return FileError(path, f"the header says {promised:,} rows and there are {found:,}: {remedy}")
 
 
@@ -113,7 +122,7 @@ def _whole_lines(path: PathLike, chunks: Iterator[bytes]) -> Iterator[bytes]:
             raise line_too_long(path, lines + 1)
         if end := chunk.rfind(b"\n") + 1:
             yield rest + memoryview(chunk)[:end]
-            lines += np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n"))
+            lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
             rest = b""
         rest += chunk[end:]
     yield rest

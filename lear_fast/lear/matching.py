@@ -72,9 +72,17 @@ def match(constraints: Constraints, vocabulary: Vocabulary, usable: Array, prefi
         [pairs[name] for name in RELATIONS],
         np.flatnonzero(named),
         {name: counts[name] for name in RELATIONS},
-        folded,
+        _count_named(folded, constraints),
         count_cycles(pairs["hypernyms"], len(words)) if len(pairs["hypernyms"]) else 0,
     )
+
+
+def _count_named(terms: Array, constraints: Constraints) -> int:
+    """How many of these terms stand in a pair: `without` leaves some that do not."""
+    named = np.zeros(len(constraints._terms), bool)
+    for pairs in constraints._pairs.values() if len(terms) else ():
+        named[pairs.ravel()] = True
+    return int(np.count_nonzero(named[terms]))
 
 
 def _either(marked: Array, pairs: Array) -> Array:
@@ -109,10 +117,7 @@ def _check_share(counts: dict[str, PairCounts], words: list[Word]) -> None:
         raise ValueError("the constraints hold no pair: give synonyms, antonyms or hypernyms")
     unknown = sum(count.dropped.get("unknown word", 0) for count in counts.values())
     strangers = [pair for c in counts.values() for pair in c.examples.get("unknown word", ())]
-    sides = (
-        f"The constraints have {some(strangers, 3)}, and the vectors have {some(words)}. "
-        "If one side's words have a prefix, give prefix="
-    )
+    sides = _both_sides(strangers, words)
     if unknown == given:
         raise ValueError(f"no pair has both its words in the vocabulary. {sides}")
     if not any(count.used for count in counts.values()):
@@ -123,3 +128,15 @@ def _check_share(counts: dict[str, PairCounts], words: list[Word]) -> None:
         )
     if (share := 1 - unknown / given) < _FEW:
         warn(f"only {share:.1%} of the {given:,} pairs are in the vocabulary. {sides}")
+        return
+    for name, count in counts.items():  # one file may be at fault among several
+        if count.dropped.get("unknown word") == count.given:
+            sides = _both_sides(count.examples["unknown word"], words)
+            warn(f"none of the {count.given:,} {name} is in the vocabulary. {sides}")
+
+
+def _both_sides(strangers: list[tuple[Word, Word]], words: list[Word]) -> str:
+    return (
+        f"The constraints have {some(strangers, 3)}, and the vectors have {some(words)}. "
+        "If one side's words have a prefix, give prefix="
+    )
