@@ -74,10 +74,10 @@ def score(space: Vectors, data: DataSet, prefix: str | None = None) -> Result:
     tries = ("", "en_") if prefix is None else (prefix,)
     found = (space._vocabulary.find(words, attempt)[0].reshape(-1, 2) for attempt in tries)
     rows = max(found, key=lambda rows: np.count_nonzero(rows >= 0))
-    covered = (rows >= 0).all(axis=1)
-    covered[covered] = space.matrix[rows[covered]].any(axis=2).all(axis=1)
+    known = np.flatnonzero(rows.min(axis=1) >= 0)
+    covered = known[np.count_nonzero(space.matrix[rows[known]], axis=2).min(axis=1) > 0]
     left, right = (space.matrix[side] for side in rows[covered].T)
     measure, protocol = protocols.BY_NAME[data.protocol]
     pairs = protocols.Pairs.of(left, right, space.distance)
-    value = protocol(pairs, data.gold[covered]) if covered.any() else np.nan
+    value = protocol(pairs, data.gold[covered]) if len(covered) else np.nan
     return Result(float(value), measure, len(left), len(rows))

@@ -1,13 +1,13 @@
 """The named sets and users' own files, as pairs with a gold value."""
 
 import math
-from itertools import dropwhile
+import re
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Doubles
-from ..checks import choice, known_names, some
+from ..checks import choice, known_names, printable, some, warn
 from ..formats import tables
 from ..formats.streams import FileError, PathLike, as_path, reading
 from .sources import locate
@@ -34,6 +34,8 @@ _HYPERLEX = {
 }
 _BLESS = ("bless", "wbless", "bibless")
 _LABELS = {"True": 1, "False": 0, "1": 1, "0": 0, "-1": -1}
+_SCORE_NAME = re.compile("score|sim|rating|gold|human|mean|avg|average|label|value|related", re.I)
+_TITLE_ROWS = 10
 
 MAIN = ("hyperlex", "hyperlex-nouns", *_BLESS, *SIMILARITY)
 NAMES = (*_HYPERLEX, *_BLESS, *SIMILARITY)
@@ -83,19 +85,41 @@ def _published(path: PathLike, member: str | None, protocol: str) -> DataSet:
 def _scored(path: PathLike, protocol: str, encoding: str | None) -> DataSet:
     """Two words and a score to a row, under any title and header."""
     delimiter, rows = tables.read(path, encoding)
-    filled = [(line, list(filter(None, cells))) for line, cells, comment in rows if not comment]
-    # A title or a header has no number where the score belongs.
-    body = list(dropwhile(lambda row: not any(map(tables.is_number, row[1][2:3])), filled))
-    if skipped := [row for row in filled[: len(filled) - len(body)] if len(row[1]) == 3][1:]:
-        body = skipped + body  # only one row can be the header
+    listed = list(rows)
+    doubtful = [row for row in listed if row.comment and _is_scored(row) and delimiter != " "]
+    tables.warn_of_comments(path, doubtful)
+    filled = [row for row in listed if not row.comment]
     pairs, gold = [], []
-    for line, cells in body or filled[-1:]:
-        valid = len(cells) == 3 and tables.is_number(cells[2])
-        if not valid or not math.isfinite(value := float(cells[2].replace(",", "."))):
+    for row in filled[_first_pair(path, filled) :]:
+        cells = _cells(row)
+        if not _is_scored(row) or not math.isfinite(value := float(cells[2].replace(",", "."))):
             problem = f"expected two words and a score, split by {delimiter!r}: found {some(cells)}"
-            raise FileError(path, problem, line)
+            raise FileError(path, problem, row.line)
         pairs.append((cells[0], cells[1]))
         gold.append(value)
     if not pairs:
-        raise FileError(path, "it is empty: give two words and a score to a line")
+        raise FileError(path, "it has no pairs: give two words and a score to a line")
     return DataSet(pairs, np.array(gold), protocol)
+
+
+def _cells(row: tables.Row) -> list[str]:
+    return list(filter(None, row.cells))
+
+
+def _is_scored(row: tables.Row) -> bool:
+    return len(cells := _cells(row)) == 3 and tables.is_number(cells[2])
+
+
+def _first_pair(path: PathLike, rows: list[tables.Row]) -> int:
+    """Where the pairs start. Only a header that names its score is skipped without a warning."""
+    top = rows[:_TITLE_ROWS]
+    start = next((index for index, row in enumerate(top) if _is_scored(row)), None)
+    for index, row in reversed(list(enumerate(top[:start]))):
+        if len(cells := _cells(row)) > 2 and _SCORE_NAME.search(cells[-1]):
+            return index + 1
+    if skipped := [row for row in top[: start or 0] if len(_cells(row)) > 1]:
+        warn(
+            f"{printable(path)}, line {skipped[0].line}: {some(skipped[0].cells)} was taken for a "
+            f"title or header ({len(skipped):,} in all): if it is a pair, give it one score"
+        )
+    return start or 0

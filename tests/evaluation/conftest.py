@@ -1,0 +1,1 @@
+from files import write  # noqa: F401
