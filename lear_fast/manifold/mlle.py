@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..arrays import Array
+from ..arrays import Array, Doubles
 from ..checks import choice, real, warn, whole
 from ..loading import as_vectors, has_words
 from ..parallel import in_order, serial_blas, spans, thread_count
@@ -18,6 +18,7 @@ _METRICS = {
     "geodesic": neighbours.geodesic_neighbours,
     "euclidean": neighbours.euclidean_neighbours,
 }
+_FURTHEST = 1e9  # times the window's extent, so that sums of squares stay within float32
 
 
 class GeodesicMLLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -61,9 +62,7 @@ class GeodesicMLLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 
     def fit(self, X: Any, y: Any = None) -> "GeodesicMLLE":
         find_neighbours = _METRICS[choice("metric", self.metric, _METRICS)]
-        choice("weights", self.weights, ("single", "multiple"))
-        ridge = real("regularisation", self.regularisation, 1e-6, 1e6)
-        threads = thread_count(self.threads)
+        _, ridge, threads = self._placing_options()
         X = self._validated(X, ensure_min_samples=2)
         count, dim = X.shape
         k = min(whole("n_neighbors", self.n_neighbors, 1), count - 1)
@@ -73,9 +72,7 @@ class GeodesicMLLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         embedding.check_size(count, k, dim, threads)
         if k < self.n_neighbors:
             warn(f"n_neighbors is {self.n_neighbors} but there are {count} points: using {k}")
-        # Weights do not change with the origin or the unit, and rounding is least this way.
-        centre = X.mean(axis=0, dtype=np.float64)
-        unit = float(np.abs(X - centre).max()) or 1.0
+        centre, unit = _frame(X)
         points = np.ascontiguousarray((X - centre) / unit)
         with serial_blas():
             near = np.sort(find_neighbours(points, k, threads), axis=1)
@@ -88,7 +85,7 @@ class GeodesicMLLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         return self
 
     def transform(self, X: Any) -> Array:
-        """float32 points are placed in float32, about twice as fast; all others in float64."""
+        """The result is float32 for float32 and float16 points, and otherwise float64."""
         check_is_fitted(self)
         X = self._validated(X, reset=False)
         placed, rows = np.empty((len(X), self._n_features_out), X.dtype), np.arange(len(X))
@@ -97,41 +94,65 @@ class GeodesicMLLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 
     def _place(self, X: Array, rows: Array, out: Array, out_rows: Array) -> None:
         """out[out_rows] = transform(X[rows]), with a copy of neither."""
-        multiple, k = self.weights == "multiple", self.n_neighbors_
-        dtype = np.float64 if multiple else X.dtype
-        points, targets = self._points.astype(dtype), self.embedding_.astype(dtype)
-        bias, ridge = neighbours.half_squares(points), float(self.regularisation)
-        batched = not multiple and BatchedSolver.pays(len(points), k, points.shape[1])
+        multiple, ridge, threads = self._placing_options()
+        points, k = self._points, self.n_neighbors_
+        bias = neighbours.half_squares(points)
 
-        def one_by_one(queries: Array, near: Array) -> Array:
+        def directly(queries: Doubles) -> Array:
+            near = neighbours.nearest(queries, points, bias, k)
             if multiple:
                 weights = multiple_weights(points, queries, near, ridge, self._eta, False).means
             else:
                 weights = single_weights(points, queries, near, ridge)
-            return blend(weights, near, targets)
+            return blend(weights, near, self.embedding_)
+
+        # Only the batched solver works in the input's precision: it knows when that is too little.
+        rough_points, rough_bias, rough_targets = (
+            array.astype(X.dtype, copy=False) for array in (points, bias, self.embedding_)
+        )
 
         def work(span: slice) -> None:
-            queries = np.ascontiguousarray((X[rows[span]] - self._centre) / self._unit, dtype)
-            near = neighbours.nearest(queries, points, bias, k)
+            queries = self._in_frame(X, rows[span])
             if solver is None:
-                out[out_rows[span]] = one_by_one(queries, near)
+                out[out_rows[span]] = directly(queries)
                 return
-            weights, solved = solver.solve(queries, near, ridge)
-            out[out_rows[span]] = weights @ targets
+            rough = queries.astype(X.dtype, copy=False)
+            near = neighbours.nearest(rough, rough_points, rough_bias, k)
+            weights, solved = solver.solve(rough, near, ridge)
+            out[out_rows[span]] = weights @ rough_targets
             if not solved.all():
-                out[out_rows[span][~solved]] = one_by_one(queries[~solved], near[~solved])
+                out[out_rows[span][~solved]] = directly(queries[~solved])
 
+        batched = not multiple and BatchedSolver.pays(len(points), k, points.shape[1])
         size = min(256, int(3e8 / points.size)) if batched else block_size(k, points.shape[1])
         with serial_blas(), stage(self.progress, "placing", len(rows)) as advance:
-            solver = BatchedSolver(points) if batched else None
-            threads = thread_count(self.threads)
+            solver = BatchedSolver(rough_points) if batched else None
             in_order(work, spans(len(rows), size), threads, lambda span, _: advance(span.stop))
+
+    def _placing_options(self) -> tuple[bool, float, int]:
+        """Checked at each use, since set_params may change them after the fit."""
+        return (
+            choice("weights", self.weights, ("single", "multiple")) == "multiple",
+            real("regularisation", self.regularisation, 1e-6, 1e6),
+            thread_count(self.threads),
+        )
+
+    def _in_frame(self, X: Array, rows: Array) -> Doubles:
+        with np.errstate(over="ignore"):
+            queries: Doubles = np.ascontiguousarray((X[rows] - self._centre) / self._unit)
+        if len(far := rows[np.abs(queries).max(axis=1) > _FURTHEST]):
+            raise ValueError(
+                f"row {far[0]:,} is over {_FURTHEST:.0e} times as far out as any fitted point: "
+                "bring all vectors to one scale"
+            )
+        return queries
 
     def _validated(self, X: Any, **checks: Any) -> Array:
         X = as_vectors(X).matrix if has_words(X) else X
         if getattr(X, "dtype", None) == np.float16:
             X = X.astype(np.float32)
-        checked: Array = validate_data(self, X, dtype=[np.float64, np.float32], **checks)
+        with np.errstate(invalid="ignore"):  # its quick test for NaN is a sum, which may overflow
+            checked: Array = validate_data(self, X, dtype=[np.float64, np.float32], **checks)
         return checked
 
     def __sklearn_tags__(self) -> Any:
@@ -144,3 +165,15 @@ class PlainLLE(GeodesicMLLE):
     """One weight vector to a neighbourhood: Hasan and Curry's method, the paper's baseline."""
 
     _modified = False
+
+
+def _frame(X: Array) -> tuple[Doubles, float]:
+    """An origin and a unit. Weights depend on neither, and rounding is least with these."""
+    if np.array_equal(X.min(axis=0), X.max(axis=0)):
+        raise ValueError("the window's vectors are all the same: choose another window")
+    with np.errstate(over="ignore", invalid="ignore"):
+        centre = X.mean(axis=0, dtype=np.float64)
+        unit = float(np.abs(X - centre).max())
+    if not np.isfinite(unit):
+        raise ValueError("sums of the vectors overflow: rescale them to ordinary sizes")
+    return centre, unit

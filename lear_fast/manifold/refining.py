@@ -96,7 +96,8 @@ def _whiten(
         whiten = whitening.fit(matrix, fitted, threads, progress)
 
         def work(span: slice) -> None:
-            refined[placing[span]] = whiten(matrix[rows[placing[span]]])
+            with np.errstate(over="ignore"):  # it becomes infinity, which is reported with its word
+                refined[placing[span]] = whiten(matrix[rows[placing[span]]])
 
         blocks = spans(len(placing), whitening.block_size(matrix.shape[1]))
         with stage(progress, "placing", len(placing)) as advance:

@@ -11,7 +11,7 @@ from .. import _weights
 from ..arrays import Array, Doubles, Indices
 from .neighbours import half_squares
 
-_TOLERANCE = 1e-4  # of the residual, relative to where it began
+_TOLERANCE = 1e-4  # of the weights, relative to their length
 _MAX_STEPS = 100
 
 
@@ -101,7 +101,8 @@ class BatchedSolver:
 
         z, direction = np.zeros_like(x), residual * scale
         size = _dots(residual, direction)
-        goal = _TOLERANCE**2 * size
+        # Not relative to `size`, which is mostly directions that the window lacks if x has any.
+        goal = _TOLERANCE**2 * (1 / k + _dots(direction, k * self._variances * direction))
         for _ in range(_MAX_STEPS):
             # A row stops once it has converged, so that it does not depend on its block.
             if not (active := trusted & (size > goal)).any():
