@@ -31,10 +31,12 @@ def plot_words(
         raise ValueError(f"there are {len(words):,} words to draw: give 1 to {MAX_WORDS}")
     spaces = {"": vectors} if before is None else {"before": before, "after": vectors}
     panels = {title: _polar(as_vectors(space), words) for title, space in spaces.items()}
-    figure = _figure(6.4 * len(panels), 4)
-    for index, (title, (angles, lengths)) in enumerate(panels.items(), 1):
-        axes = figure.add_subplot(1, len(panels), index, projection="polar")
-        axes.set_title(title, y=0.84)
+    figure = _figure(6 * len(panels), 3.9)
+    for index, (title, (angles, lengths)) in enumerate(panels.items()):
+        # A half circle fills only the middle of its box, so the box overhangs the figure.
+        box = (index + 0.08) / len(panels), -0.18, 0.84 / len(panels), 1.3
+        axes = figure.add_axes(box, projection="polar")
+        axes.set_title(title, y=0.83)
         _draw_fan(axes, words, angles, lengths)
     figure.supxlabel("angle: similarity (approximate)      radius: length", fontsize=9, color="0.4")
     return _saved(figure, path)
@@ -71,7 +73,7 @@ def _polar(space: Vectors, words: list[Word]) -> tuple[Doubles, Doubles]:
 
 
 def _draw_fan(axes: Any, words: list[Word], angles: Doubles, lengths: Doubles) -> None:
-    axes.set(thetamin=0, thetamax=180, xticks=[], rmax=1.25 * (lengths.max() or 1))
+    axes.set(thetamin=0, thetamax=180, xticks=[], rmax=1.1 * (lengths.max() or 1))
     axes.spines[:].set_visible(False)
     axes.grid(color="0.9")
     axes.tick_params(labelsize=7, colors="0.5")
@@ -90,6 +92,7 @@ def _draw_fan(axes: Any, words: list[Word], angles: Doubles, lengths: Doubles) -
             ha="right" if left else "left",
             va="center",
             color=colour,
+            fontsize=9,
             parse_math=False,
             usetex=False,
         )

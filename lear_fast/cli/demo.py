@@ -14,9 +14,7 @@ _CHAINS = (
     ["terrier", "dog", "mammal", "animal", "organism"],
     ["laptop", "computer", "machine", "device", "artifact"],
 )
-_ANTONYMS, _SYNONYMS = ("good", "bad"), ("buy", "purchase")
-_UNRELATED = ("terrier", "laptop")
-_WINDOW, _NEIGHBOURS = (3000, 3600), 400
+_SYNONYMS, _ANTONYMS, _UNRELATED = ("car", "automobile"), ("good", "bad"), ("car", "good")
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -26,23 +24,21 @@ def declare(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> shared.Output:
     vectors, constraints = sample()
     space = specialise(vectors, constraints)
-    refined = refine(vectors, window=_WINDOW, n_neighbors=_NEIGHBOURS)
+    data: dict[str, Any] = {"lengths": [], "cosines": [], "refined": []}
     lines = [f"Specialised {len(vectors):,} GloVe words with {len(constraints):,} WordNet pairs."]
-    data: dict[str, Any] = {"lengths": [], "cosines": []}
     lines.append("\nLength is generality:")
     for words in _CHAINS:
         before, after = vectors.generality(words).tolist(), space.generality(words).tolist()
         lines += [f"  before  {_chain(words, before)}", f"  after   {_chain(words, after)}"]
         data["lengths"].append({"words": words, "before": before, "after": after})
+    data["parents"] = [word for word, _ in space.parents("laptop", 3)]
+    lines.append(f"  parents of laptop: {', '.join(data['parents'])}")
     lines.append("\nAngle is similarity:")
-    for pair in (_SYNONYMS, _ANTONYMS):
-        lines.append(_compare(pair, vectors, space, data["cosines"]))
-    data["parents"] = [word for word, _ in space.parents("terrier", 3)]
-    lines.append(f"\nParents of terrier: {', '.join(data['parents'])}")
-    lines.append(f"\n{str(refined.report).splitlines()[0]}, with no WordNet:")
-    data["refined"] = []
-    for pair in (_SYNONYMS, _UNRELATED):
-        lines.append(_compare(pair, vectors, refined, data["refined"]))
+    lines += [_compare(pair, vectors, space, data["cosines"]) for pair in (_SYNONYMS, _ANTONYMS)]
+
+    refined = refine(vectors, window=(3000, 3401), n_neighbors=320, words=_SYNONYMS + _UNRELATED)
+    lines.append("\nRefined on their manifold instead, with no WordNet:")
+    lines += [_compare(pair, vectors, refined, data["refined"]) for pair in (_SYNONYMS, _UNRELATED)]
     return shared.Output("\n".join(lines), data)
 
 

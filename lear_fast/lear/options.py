@@ -12,7 +12,14 @@ from ..queries import DISTANCES
 
 PRESETS: dict[str, dict[str, Any]] = {
     "paper": {},
-    "balanced": {"epochs": 3, "entailment_weight": 0.35, "attract_margin": 0.3, "preserve": 0.3},
+    "balanced": {
+        "epochs": 3,
+        "batch_size": 32,
+        "entailment_weight": 0.6,
+        "hypernym_margin": 0.42,
+        "repel_margin": 0.05,
+        "preserve": 0.33,
+    },
 }
 
 

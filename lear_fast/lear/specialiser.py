@@ -89,7 +89,7 @@ class Specialiser:
         contents, settings, arrays = archive.read(path, "specialiser")
         try:
             model._options = resolve(settings["options"] | {"threads": threads})
-            model._carrier = Carrier(**settings["carrier"], **arrays)
+            model._carrier = Carrier(**settings["carrier"] | arrays)
             model.vectors_ = Vectors._from_contents(contents)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise FileError(path, f"the model is damaged ({error}): save it again") from None

@@ -1,0 +1,148 @@
+import json
+
+import numpy as np
+import pytest
+
+import lear_fast as lf
+from lear_fast.cli import main
+
+WORDS = ["terrier", "dog", "animal", "hot", "cold", "warm", "stone", "\x1b[31mred"]
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lf.Vectors(WORDS, np.random.RandomState(0).standard_normal((8, 4))).save("in.vec")
+    (tmp_path / "isa.csv").write_text("parent,child\ndog,terrier\nanimal,dog\n")
+    (tmp_path / "same.txt").write_text("hot warm\n")
+    (tmp_path / "opposite.txt").write_text("hot cold\n")
+
+
+@pytest.fixture
+def run(capsys):
+    def call(command, status=0):
+        try:
+            code = main(command.split())
+        except SystemExit as stop:
+            code = stop.code
+        out, err = capsys.readouterr()
+        assert code == status, err
+        return err if status else json.loads(out) if "--json" in command else out
+
+    return call
+
+
+def test_the_demo_really_trains(run):
+    shown = run("demo --json")
+    for chain in shown["lengths"]:
+        assert chain["after"] == sorted(chain["after"])
+        assert chain["before"] != sorted(chain["before"])
+    synonyms, antonyms = shown["cosines"]
+    assert synonyms["after"] > synonyms["before"] and antonyms["after"] < antonyms["before"] - 0.5
+    related, unrelated = shown["refined"]
+    assert related["after"] - unrelated["after"] > related["before"] - unrelated["before"]
+
+
+def test_specialise_gives_what_python_gives(run):
+    relations = "--hypernyms isa.csv --closure --synonyms same.txt --antonyms opposite.txt"
+    options = "--preset balanced --epochs 2 --no-attract-hypernyms --unseen carry"
+    report = run(f"specialize in.vec -o out.npz {relations} {options} --json")
+    pairs = lf.Constraints(hypernyms="isa.csv", synonyms="same.txt", antonyms="opposite.txt")
+    expected = lf.specialise(
+        "in.vec",
+        pairs.closure(),
+        preset="balanced",
+        epochs=2,
+        attract_hypernyms=False,
+        unseen="carry",
+    )
+    assert np.array_equal(lf.load("out.npz").matrix, expected.matrix)
+    assert (report["pairs"]["hypernyms"]["used"], report["words_carried"]) == (3, 2)
+
+
+def test_the_report_speaks_of_flags(run):
+    assert "unmoved: --unseen carry" in run("specialise in.vec -o out.vec --synonyms same.txt")
+
+
+def test_obo_and_skos(run, tmp_path):
+    pytest.importorskip("obonet")
+    pytest.importorskip("rdflib")
+    (tmp_path / "a.obo").write_text(
+        "format-version: 1.2\nontology: a\n\n[Term]\nid: A:1\nname: dog\n\n"
+        "[Term]\nid: A:2\nname: terrier\nis_a: A:1 ! dog\n"
+    )
+    (tmp_path / "a.ttl").write_text(
+        "@prefix s: <http://www.w3.org/2004/02/skos/core#> .\n"
+        '<urn:1> s:prefLabel "dog"@en ; s:broader <urn:2> . <urn:2> s:prefLabel "animal"@en .\n'
+    )
+    report = run("specialise in.vec -o out.vec --obo a.obo --skos a.ttl --closure --json")
+    assert report["pairs"]["hypernyms"]["used"] == 3
+
+
+def test_wordnet(run, wordnet_dir, tmp_path):
+    (tmp_path / "dict").symlink_to(wordnet_dir)
+    with pytest.warns(UserWarning, match="in the vocabulary"):
+        expected = lf.specialise("in.vec", lf.Constraints.from_wordnet("dict"))
+    run("specialise in.vec -o out.bin --wordnet dict")
+    assert np.array_equal(lf.load("out.bin").matrix, expected.matrix)
+
+
+@pytest.mark.parametrize("method", ["mlle", "lle", "whiten"])
+def test_refine_gives_what_python_gives(run, method):
+    report = run(f"refine in.vec -o out.vec --method {method} --window 1:8 --words dog hot --json")
+    expected = lf.refine("in.vec", method=method, window=(1, 8), words=["dog", "hot"])
+    assert np.array_equal(lf.load("out.vec").matrix, expected.matrix)
+    assert report["window"] == [1, 8]
+
+
+def test_query(run):
+    answers = run("query in.vec dog hot -k 2 --parents --json")
+    assert [tuple(pair) for pair in answers["hot"]["parents"]] == lf.load("in.vec").parents(
+        "hot", 2
+    )
+    assert "hypernyms" not in answers["dog"]
+    shown = run("query in.vec dog")
+    assert r"\x1b[31mred" in shown and "\x1b" not in shown
+
+
+def test_evaluate(run, tmp_path):
+    ranked = lf.load("in.vec").most_similar("dog", 3)
+    lines = [f"dog\t{word}\t{9 - place}\n" for place, (word, _) in enumerate(ranked)]
+    (tmp_path / "own.tsv").write_text("".join(lines) + "dog\tunknown\t1\n")
+    result = run("evaluate in.vec own.tsv --json")["own.tsv"]
+    assert (result["score"], result["coverage"]) == (pytest.approx(1), 0.75)
+
+
+def test_plot(run, tmp_path):
+    pytest.importorskip("matplotlib")
+    run("specialise in.vec -o out.npz --hypernyms isa.csv")
+    run("plot out.npz --words dog animal --before in.vec -o words.png")
+    run("plot out.npz --loss -o loss.pdf")
+    assert (tmp_path / "words.png").read_bytes().startswith(b"\x89PNG")
+    assert (tmp_path / "loss.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "message"),
+    [
+        ("", 2, "COMMAND"),
+        ("specialise in.vec -o out.vec", 1, "give --synonyms"),
+        ("specialise in.vec --synonyms same.txt", 1, "-o FILE"),
+        ("specialise gone.vec -o out.vec --synonyms same.txt", 1, "gone.vec: No such file"),
+        ("specialise gone.vec -o no/out.vec --synonyms same.txt", 1, "cannot write no/out.vec"),
+        ("specialise in.vec -o out.doc --synonyms same.txt", 1, "--output-format"),
+        ("specialise in.vec -o out.vec --synonyms same.txt --epochs 0", 1, "epochs is 0"),
+        ("specialise in.vec -o out.vec --epochs many", 2, "--epochs"),
+        ("refine in.vec -o out.vec --window 5:50", 1, "5:50"),
+        ("refine in.vec -o out.vec --window 5", 2, "START:STOP"),
+        ("query in.vec terier", 1, "did you mean 'terrier'?"),
+        ("query same.txt dog", 1, "same.txt, line 1"),
+        ("evaluate in.vec simlx", 1, "did you mean 'simlex'?"),
+        ("plot in.vec --loss -o loss.png", 1, "no loss"),
+    ],
+)
+def test_a_mistake_is_one_line(run, tmp_path, command, status, message):
+    before = sorted(tmp_path.iterdir())
+    (line,) = run(command, status).splitlines()
+    assert line.startswith("lear-fast: error: ") and message in line
+    assert sorted(tmp_path.iterdir()) == before
