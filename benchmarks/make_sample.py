@@ -14,7 +14,8 @@ from lear_fast.constraints import RELATIONS
 from lear_fast.data import FOLDER
 
 SIZE = 4000
-SHOWN = """terrier corgi poodle beagle spaniel dog canine carnivore mammal vertebrate animal organism
+SHOWN = """
+terrier corgi poodle beagle spaniel dog canine carnivore mammal vertebrate animal organism
 cat feline sparrow eagle bird salmon trout fish laptop computer machine device artifact object
 cabriolet sedan car automobile vehicle transport instrumentality rose tulip flower oak tree plant
 """
