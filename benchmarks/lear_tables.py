@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 import workload
 
 import lear_fast as lf
+from lear_fast.arrays import split
 from lear_fast.evaluation import score
 
 CHAINS = (
@@ -44,7 +45,9 @@ def main() -> None:
 
     heading("Table 2, and the three distances")
     row("GloVe", scores(glove))
-    row("SYM-ONLY", scores(lf.specialise(glove, constraints, entailment_weight=0)))
+    space = lf.specialise(glove, constraints, entailment_weight=0)
+    row("SYM-ONLY", scores(space))
+    row("SYM-ONLY, at unit length", scores(lf.Vectors(space.words, split(space.matrix)[0])))
     row("ASYM-ONLY", scores(lf.specialise(glove, constraints, attract_hypernyms=False)))
     row("FULL, D2", scores(full))
     for distance in ("d1", "d3"):

@@ -31,12 +31,15 @@ def plot_words(
         raise ValueError(f"there are {len(words):,} words to draw: give 1 to {MAX_WORDS}")
     spaces = {"": vectors} if before is None else {"before": before, "after": vectors}
     panels = {title: _polar(as_vectors(space), words) for title, space in spaces.items()}
-    figure = _figure(6 * len(panels), 3.9)
+    # In inches: a fan is 5 wide, and the longest label may stand out on either side.
+    margin = 0.07 * min(max(len(printable(word)) for word in words), _LABEL_WIDTH) + 0.1
+    width, height = 5 + 2 * margin, 3.5 + margin
+    figure = _figure(width * len(panels), height)
     for index, (title, (angles, lengths)) in enumerate(panels.items()):
         # A half circle fills only the middle of its box, so the box overhangs the figure.
-        box = (index + 0.08) / len(panels), -0.18, 0.84 / len(panels), 1.3
+        box = np.array([index * width + margin, -0.65, 5, 5]) / np.tile(figure.get_size_inches(), 2)
         axes = figure.add_axes(box, projection="polar")
-        axes.set_title(title, y=0.83)
+        axes.set_title(title, y=0.75 + margin / 5)
         _draw_fan(axes, words, angles, lengths)
     figure.supxlabel("angle: similarity (approximate)      radius: length", fontsize=9, color="0.4")
     return _saved(figure, path)
