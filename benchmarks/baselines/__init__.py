@@ -1,0 +1,1 @@
+"""What lear_fast is measured against."""

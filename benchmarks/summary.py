@@ -1,0 +1,73 @@
+"""The table that ends a run."""
+
+import math
+import platform
+import re
+from pathlib import Path
+
+import inputs
+import numpy as np
+from measuring import CPUS, MB, Cost
+
+import lear_fast as lf
+from lear_fast.native import chosen_kernels
+
+_SECTIONS = ("training", "scaling", "refinement", "files", "carrying")
+_COLUMNS = ("", "seconds", "peak MB", "ratio", "", "target")
+_ALIGNMENT = "<>>><<"
+_NOTES = (
+    "Times are the best of up to five calls, after imports and compilation; long cases run once.",
+    "Peak is a fresh process's resident memory during the call, with Python, imports and inputs.",
+)
+
+
+class Table:
+    def __init__(self) -> None:
+        self.rows: dict[str, list[tuple[str, ...]]] = {section: [] for section in _SECTIONS}
+
+    def add(
+        self,
+        section: str,
+        case: str,
+        cost: Cost | None,
+        ratio: float = math.nan,
+        of: str = "",
+        *,
+        at_least: float | tuple[float, ...] = (),
+        at_most: float | tuple[float, ...] = (),
+    ) -> None:
+        """`of` says what the ratio compares. A missed target is shown, and fails nothing."""
+        seconds, peak = cost or (math.nan, math.nan)
+        targets = [(f">= {bound:g}", ratio >= bound) for bound in np.atleast_1d(at_least)]
+        targets += [(f"<= {bound:g}", ratio <= bound) for bound in np.atleast_1d(at_most)]
+        shown = targets if inputs.PAPER and not math.isnan(ratio) else []
+        target = ", ".join(f"{bound} {'met' if met else 'MISSED'}" for bound, met in shown)
+        self.rows[section].append((case, *map(_figure, (seconds, peak / MB, ratio)), of, target))
+
+    def lines(self) -> list[str]:
+        rows: list[tuple[str, ...]] = [_COLUMNS]
+        for section, cases in self.rows.items():
+            if cases:
+                rows.append((section.capitalize(), *[""] * 5))
+                rows += [(f"  {case}", *rest) for case, *rest in cases]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        layout = "  ".join(f"{{:{a}{width}}}" for a, width in zip(_ALIGNMENT, widths, strict=True))
+        return [
+            f"lear_fast {lf.__version__} on {inputs.NAME}",
+            f"{_processor()}, {CPUS} CPUs, {chosen_kernels()} kernels",
+            *(layout.format(*row).rstrip() for row in rows),
+            "",
+            *_NOTES,
+        ]
+
+
+def _figure(value: float) -> str:
+    if math.isnan(value):
+        return ""
+    return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}"
+
+
+def _processor() -> str:
+    info = Path("/proc/cpuinfo")
+    names = re.findall(r"model name\s*: (.+)", info.read_text()) if info.exists() else []
+    return names[0] if names else platform.processor() or platform.machine()
