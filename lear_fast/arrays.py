@@ -67,4 +67,4 @@ def split(matrix: Matrix, threads: int = 1) -> tuple[Matrix, Doubles]:
 def distinct(keys: Array) -> Array:
     """As np.unique, which is many times slower in the NumPy releases that hash."""
     ordered = np.sort(keys)
-    return ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
+    return np.compress(np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)], ordered)

@@ -8,7 +8,7 @@ from .fingerprint import fingerprint
 _REMEDY = "run `pip install .` in the project's root"
 
 try:
-    from . import _core as core
+    import lear_fast._core as core  # `from . import` would blame a circular import
 except ImportError as error:
     raise ImportError(f"lear_fast's native core is not built ({error}): {_REMEDY}") from error
 

@@ -37,7 +37,7 @@ def _memory() -> int:
 
 
 def find_eta(points: Doubles, near: Indices, components: int, threads: int) -> float:
-    """The median ratio of a neighbourhood's variance past the leading components to that in them."""
+    """The median ratio of a neighbourhood's variance past its leading components to theirs."""
     k, dim = near.shape[1], points.shape[1]
     if components >= min(k, dim):
         return 0.0

@@ -71,7 +71,7 @@ def refine(
         from .mlle import GeodesicMLLE, PlainLLE
 
         kind = GeodesicMLLE if method == "mlle" else PlainLLE
-        defaults = {
+        defaults: dict[str, Any] = {
             "n_neighbors": _default_neighbours(len(fitted), matrix.shape[1]),
             "metric": "geodesic" if method == "mlle" else "euclidean",
         }
