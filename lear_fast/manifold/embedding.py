@@ -98,15 +98,21 @@ def null_space(matrix: Doubles, components: int) -> Doubles:
     width = int(np.clip(4e8 / count**2, 2, 32))
     for size in range(count, 0, -width):
         _tridiagonal.reduce_panel(matrix, size, min(width, size), off, tau)
-    _, columns = eigh_tridiagonal(
-        matrix.diagonal(),
-        off[:-1],
-        select="i",
-        select_range=(0, components - 1),
-        lapack_driver="stemr",
-    )
-    vectors = np.ascontiguousarray(columns.T)
+    vectors = np.ascontiguousarray(_least_eigenvectors(matrix.diagonal(), off[:-1], components).T)
     for span in spans(components, int(2e9 / count**2)):
         _tridiagonal.restore(matrix, tau, vectors[span])
     peaks = np.take_along_axis(vectors, np.abs(vectors).argmax(axis=1)[:, None], axis=1)
     return np.ascontiguousarray((vectors * np.sign(peaks)).T)
+
+
+def _least_eigenvectors(diagonal: Doubles, off: Doubles, count: int) -> Doubles:
+    """The fast solver can fail in silence where eigenvalues are equal, as duplicates make them."""
+    columns: Doubles
+    with suppress(np.linalg.LinAlgError):
+        wanted = {"select": "i", "select_range": (0, count - 1)}
+        columns = eigh_tridiagonal(diagonal, off, lapack_driver="stemr", **wanted)[1]
+        probe = np.linspace(1, 2, count)
+        if np.allclose(columns @ probe @ columns, probe, rtol=0, atol=1e-8):  # orthonormal
+            return columns
+    columns = eigh_tridiagonal(diagonal, off, lapack_driver="stev")[1][:, :count]
+    return columns

@@ -112,6 +112,13 @@ def test_the_least_regularisation_works_in_float32(k, dim, rank):
     assert np.linalg.norm(found - expected) < 0.01 * np.linalg.norm(expected)
 
 
+@pytest.mark.parametrize("count", [*range(3, 40), 300])
+def test_one_point_among_duplicates_gives_equal_eigenvalues(count):
+    points = np.ones((count, 2))
+    points[0, 0] = 0
+    assert_is_an_embedding(GeodesicMLLE(n_neighbors=1, n_components=1).fit(points))
+
+
 @settings(max_examples=150)
 @given(
     arrays(
