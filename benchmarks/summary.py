@@ -8,6 +8,7 @@ from pathlib import Path
 import inputs
 import numpy as np
 from measuring import CPUS, MB, Cost
+from threadpoolctl import threadpool_info
 
 import lear_fast as lf
 from lear_fast.native import chosen_kernels
@@ -54,7 +55,7 @@ class Table:
         layout = "  ".join(f"{{:{a}{width}}}" for a, width in zip(_ALIGNMENT, widths, strict=True))
         return [
             f"lear_fast {lf.__version__} on {inputs.NAME}",
-            f"{_processor()}, {CPUS} CPUs, {chosen_kernels()} kernels",
+            f"{_processor()}, {CPUS} CPUs, {chosen_kernels()} kernels, {_blas()}",
             *(layout.format(*row).rstrip() for row in rows),
             "",
             *_NOTES,
@@ -65,6 +66,12 @@ def _figure(value: float) -> str:
     if math.isnan(value):
         return ""
     return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}"
+
+
+def _blas() -> str:
+    """A BLAS on kernels older than the processor would flatter every ratio."""
+    found = (info for info in threadpool_info() if info["user_api"] == "blas")
+    return ", ".join({f"{info['internal_api']} {info.get('architecture', '')}" for info in found})
 
 
 def _processor() -> str:
