@@ -75,7 +75,7 @@ def resolve(given: dict[str, Any]) -> Options:
     """Checked options: the defaults, under the preset's, under those given."""
     known = {option.name: option for option in fields(Options)}
     known_names("option", given, known)
-    checked = {
+    checked = given | {
         name: known[name].metadata["check"](name, value)
         for name, value in given.items()
         if value is not None or known[name].default is not None
