@@ -17,7 +17,7 @@ _SECTIONS = ("training", "scaling", "refinement", "files", "carrying")
 _COLUMNS = ("", "seconds", "peak MB", "ratio", "", "target")
 _ALIGNMENT = "<>>><<"
 _NOTES = (
-    "Times are the best of up to five calls, after imports and compilation; long cases run once.",
+    "Times are the best of several calls, after imports and compilation; long cases run once.",
     "Peak is a fresh process's resident memory during the call, with Python, imports and inputs.",
 )
 

@@ -60,8 +60,13 @@ def ours():
 
 
 @pytest.fixture(scope="module")
-def one_thread():
-    return isolated(specialise, epochs=1, threads=1, patience=10)
+def by_threads():
+    """The best epoch of each, taken in turns: a shared machine's speed drifts."""
+    turns = [
+        {n: isolated(specialise, epochs=1, threads=n, patience=4) for n in (1, 2, 8)}
+        for _ in range(4)
+    ]
+    return [min((turn[n] for turn in turns), key=lambda run: run.training) for n in (1, 2, 8)]
 
 
 def test_specialise(row, ours, rate):
@@ -105,8 +110,8 @@ def test_baseline(row, request, name):
     np.testing.assert_array_less(found, 1.5 * usual)
 
 
-def test_threads(row, one_thread):
-    two, eight = (isolated(specialise, epochs=1, threads=n, patience=8) for n in (2, 8))
+def test_threads(row, by_threads):
+    one_thread, two, eight = by_threads
     assert one_thread.checksum == two.checksum == eight.checksum
     row("one epoch, threads=1", one_thread.training)
     ratio = one_thread.training.seconds / two.training.seconds
@@ -115,8 +120,9 @@ def test_threads(row, one_thread):
     row("one epoch, threads=8", eight.training, ratio, "x the time of 2", at_most=1.3)
 
 
-def test_sixteen_cores(row, ours, one_thread):
+def test_sixteen_cores(row, ours, by_threads):
     """Amdahl's law. It knows nothing of memory bandwidth or of threads that wait for each other."""
+    one_thread = by_threads[0]
     serial = one_thread.training.seconds - one_thread.in_rounds
     share = serial / one_thread.training.seconds
     row("serial part of an epoch: shuffle, set-up, Python", Cost(serial), share, "of threads=1")

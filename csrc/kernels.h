@@ -9,19 +9,21 @@
 
 namespace lear {
 
-// One word in search of its hardest negative: any slot but its own and its partner's.
-struct Query {
-  int32_t slot, partner;
+constexpr size_t kMaxSlots = 1 << 14;  // distinct words in a batch
+
+// The two other slots nearest to a word, or furthest from it: one of them is not its partner.
+struct Hardest {
+  int32_t first, second;
 };
 
 struct Search {
   const uint32_t* coarse;  // unit rows in 16-bit fixed point, two values to an element
-  size_t slots, stride;
-  const Query* queries;
-  size_t count;
+  const int32_t* order;    // every slot, and first the seekers: those that need a negative
+  size_t slots, seekers, stride;
   bool furthest;
-  uint32_t* panel;  // scratch: stride * lanes elements
-  int32_t* found;   // one slot per query
+  uint32_t* columns;  // scratch: stride * lanes elements
+  int32_t* mirrors;   // scratch: seekers * 2 * lanes elements
+  Hardest* found;     // by slot
 };
 
 struct Term {

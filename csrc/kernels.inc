@@ -7,7 +7,7 @@
 template <class V, class T>
 inline V load(const T* from) {
   V value;
-  __builtin_memcpy(&value, from, sizeof value);
+  __builtin_memcpy(static_cast<void*>(&value), from, sizeof value);
   return value;
 }
 
@@ -39,14 +39,14 @@ float dot(const float* a, const float* b, size_t stride) {
 inline Bits fixed_point(Floats unit) { return (Bits)(unit * 32000.0f + 12582912.0f); }
 
 float normalise(const float* row, size_t dim, size_t stride, float* unit, uint32_t* coarse) {
-  store(unit + stride - 2 * kLanes, Floats{});
-  store(unit + stride - kLanes, Floats{});
-  __builtin_memcpy(unit, row, dim * sizeof(float));
-  const float length = __builtin_sqrtf(dot(unit, unit, stride) + 1e-24f);
+  const size_t last = stride - 2 * kLanes;
+  float tail[2 * kLanes] = {};
+  for (size_t i = last; i < dim; ++i) tail[i - last] = row[i];
+  const float length = __builtin_sqrtf(dot(row, row, last) + dot(tail, tail, 2 * kLanes) + 1e-24f);
   const float scale = 1 / length;
   for (size_t i = 0; i < stride; i += 2 * kLanes) {
-    const Floats low = load<Floats>(unit + i) * scale;
-    const Floats high = load<Floats>(unit + i + kLanes) * scale;
+    const float* from = i < last ? row + i : tail;
+    const Floats low = load<Floats>(from) * scale, high = load<Floats>(from + kLanes) * scale;
     store(unit + i, low);
     store(unit + i + kLanes, high);
     store(coarse + i / 2, (fixed_point(low) & 0xffff) | (fixed_point(high) << 16));
@@ -54,29 +54,41 @@ float normalise(const float* row, size_t dim, size_t stride, float* unit, uint32
   return length;
 }
 
-// The best slot so far for kLanes queries. With a query to each lane, a tile of scores is reduced
-// as it is produced and no lane ever talks to another.
-struct Leaders {
-  Ints own, partner, score, slot;
+// The two highest keys so far, in each lane if T is a vector. A key is a score with a slot in its
+// low bits, so the order in which they are offered does not matter.
+template <class T>
+struct Podium {
+  T first = T{} + INT32_MIN, second = first;
 
-  void offer(Ints scores, int32_t candidate) {
-    const Ints wins = (scores > score) & (own != candidate) & (partner != candidate);
-    score = (wins & scores) | (~wins & score);
-    slot = (wins & candidate) | (~wins & slot);
+  void offer(T key) {
+    const T lower = key < first ? key : first;
+    first = key < first ? first : key;
+    second = lower < second ? second : lower;
   }
 };
 
+// 2 * kLanes seekers, one to a lane, so that a tile of scores is reduced as it is produced.
+struct Panel {
+  size_t end;  // in the order
+  Ints slots[2];
+  Podium<Ints> leaders[2];
+};
+
+constexpr int32_t kSlotBits = kMaxSlots - 1;
+
 template <size_t kRows>
-inline void score_tile(const Search& search, size_t first, Leaders (&leaders)[2]) {
+inline void score_tile(const Search& search, size_t first, Panel& panel) {
   const size_t depth = search.stride / 2;
-  const uint32_t* rows = search.coarse + first * depth;
+  const uint32_t* rows[kRows];
+  for (size_t r = 0; r < kRows; ++r) rows[r] = search.coarse + search.order[first + r] * depth;
   Bits sums[kRows][2] = {};
+#pragma GCC unroll 2
   for (size_t i = 0; i < depth; ++i) {
-    const Bits left = load<Bits>(search.panel + 2 * i * kLanes);
-    const Bits right = load<Bits>(search.panel + (2 * i + 1) * kLanes);
+    const Bits left = load<Bits>(search.columns + 2 * i * kLanes);
+    const Bits right = load<Bits>(search.columns + (2 * i + 1) * kLanes);
 #pragma GCC unroll 8
     for (size_t r = 0; r < kRows; ++r) {
-      const Bits value = Bits{} + rows[r * depth + i];
+      const Bits value = Bits{} + rows[r][i];
       sums[r][0] += multiply_pairs(left, value);
       sums[r][1] += multiply_pairs(right, value);
     }
@@ -84,32 +96,43 @@ inline void score_tile(const Search& search, size_t first, Leaders (&leaders)[2]
   const int32_t flip = search.furthest ? -1 : 0;
 #pragma GCC unroll 8
   for (size_t r = 0; r < kRows; ++r) {
-    leaders[0].offer((Ints)sums[r][0] ^ flip, static_cast<int32_t>(first + r));
-    leaders[1].offer((Ints)sums[r][1] ^ flip, static_cast<int32_t>(first + r));
+    const size_t place = first + r;
+    const int32_t slot = search.order[place];
+    Ints scores[2];
+    for (size_t h = 0; h < 2; ++h) {
+      scores[h] = ((Ints)sums[r][h] ^ flip) & ~kSlotBits;
+      panel.leaders[h].offer(panel.slots[h] == slot ? Ints{} + INT32_MIN : scores[h] | slot);
+    }
+    if (place < panel.end || place >= search.seekers) continue;
+    // This row seeks too, in a later panel, which then need not score the pair again.
+    auto mirror = load<Podium<Ints>>(search.mirrors + 2 * kLanes * place);
+    for (size_t h = 0; h < 2; ++h) mirror.offer(scores[h] | panel.slots[h]);
+    store(search.mirrors + 2 * kLanes * place, mirror);
   }
 }
 
 void mine(const Search& search) {
   constexpr size_t kWidth = 2 * kLanes, kRows = 4;
   const size_t depth = search.stride / 2;
-  for (size_t start = 0; start < search.count; start += kWidth) {
-    const size_t width = search.count - start < kWidth ? search.count - start : kWidth;
-    Leaders leaders[2] = {};
+  for (size_t i = 0; i < search.seekers * kWidth; ++i) search.mirrors[i] = INT32_MIN;
+  for (size_t start = 0; start < search.seekers; start += kWidth) {
+    const size_t width = search.seekers - start < kWidth ? search.seekers - start : kWidth;
+    Panel panel{start + width, {}, {}};
     for (size_t q = 0; q < width; ++q) {
-      const Query query = search.queries[start + q];
-      const uint32_t* __restrict row = search.coarse + query.slot * depth;
-      uint32_t* __restrict column = search.panel + q;
+      const int32_t slot = panel.slots[q / kLanes][q % kLanes] = search.order[start + q];
+      const uint32_t* __restrict row = search.coarse + slot * depth;
+      uint32_t* __restrict column = search.columns + q;
 #pragma GCC unroll 4
       for (size_t i = 0; i < depth; ++i) column[i * kWidth] = row[i];
-      leaders[q / kLanes].own[q % kLanes] = query.slot;
-      leaders[q / kLanes].partner[q % kLanes] = query.partner;
     }
-    leaders[0].score = leaders[1].score = Ints{} + INT32_MIN;
-    size_t slot = 0;
-    for (; slot + kRows <= search.slots; slot += kRows) score_tile<kRows>(search, slot, leaders);
-    for (; slot < search.slots; ++slot) score_tile<1>(search, slot, leaders);
+    size_t place = start;
+    for (; place + kRows <= search.slots; place += kRows) score_tile<kRows>(search, place, panel);
+    for (; place < search.slots; ++place) score_tile<1>(search, place, panel);
     for (size_t q = 0; q < width; ++q) {
-      search.found[start + q] = leaders[q / kLanes].slot[q % kLanes];
+      const Podium<Ints>& lanes = panel.leaders[q / kLanes];
+      Podium<int32_t> best{lanes.first[q % kLanes], lanes.second[q % kLanes]};
+      for (size_t i = 0; i < kWidth; ++i) best.offer(search.mirrors[(start + q) * kWidth + i]);
+      search.found[search.order[start + q]] = {best.first & kSlotBits, best.second & kSlotBits};
     }
   }
 }

@@ -15,14 +15,20 @@ int32_t from_vocabulary(Batch& batch, Random& random) {
   return kNoNegative;
 }
 
-int32_t from_batch(const Batch& batch, Query query, Random& random) {
+int32_t from_batch(const Batch& batch, size_t position, Random& random) {
   for (;;) {
     const int32_t slot = batch.slots[random.below(batch.slots.size())];
-    if (slot != query.slot && slot != query.partner) return slot;
+    if (slot != batch.slots[position] && slot != batch.slots[position ^ 1]) return slot;
   }
 }
 
 }  // namespace
+
+Miner::Miner(const Batch& batch)
+    : order_(batch.max_slots),
+      found_(batch.max_slots),
+      columns_(batch.stride * batch.kernels.lanes),
+      mirrors_(batch.max_slots * 2 * batch.kernels.lanes) {}
 
 const std::vector<int32_t>& Miner::choose(Batch& batch, bool furthest, float random_share,
                                           Random& random) {
@@ -32,22 +38,28 @@ const std::vector<int32_t>& Miner::choose(Batch& batch, bool furthest, float ran
     return negatives_;
   }
   // Draw first, so that only the words that need it are mined.
-  negatives_.resize(size);
-  queries_.clear();
-  positions_.clear();
+  negatives_.assign(size, kNoNegative);
+  seeks_.assign(batch.members, false);
   for (size_t position = 0; position < size; ++position) {
-    const Query query{batch.slots[position], batch.slots[position ^ 1]};
     if (random.uniform() < random_share) {
-      negatives_[position] = from_batch(batch, query, random);
+      negatives_[position] = from_batch(batch, position, random);
     } else {
-      queries_.push_back(query);
-      positions_.push_back(static_cast<int32_t>(position));
+      seeks_[batch.slots[position]] = true;
     }
   }
-  found_.resize(queries_.size());
-  batch.kernels.mine({batch.coarse(), batch.members, batch.stride, queries_.data(), queries_.size(),
-                      furthest, panel_.get(), found_.data()});
-  for (size_t q = 0; q < found_.size(); ++q) negatives_[positions_[q]] = found_[q];
+  size_t seekers = 0, others = batch.members;
+  for (size_t slot = 0; slot < batch.members; ++slot) {
+    order_[seekers] = order_[others - 1] = static_cast<int32_t>(slot);  // no branch to mispredict
+    seekers += seeks_[slot];
+    others -= !seeks_[slot];
+  }
+  batch.kernels.mine({batch.coarse(), order_.data(), batch.members, seekers, batch.stride, furthest,
+                      columns_.get(), mirrors_.get(), found_.data()});
+  for (size_t position = 0; position < size; ++position) {
+    const auto [first, second] = found_[batch.slots[position]];
+    const int32_t hardest = first == batch.slots[position ^ 1] ? second : first;
+    negatives_[position] = negatives_[position] == kNoNegative ? hardest : negatives_[position];
+  }
   return negatives_;
 }
 

@@ -12,7 +12,7 @@ constexpr int32_t kNoNegative = -1;  // the vocabulary has no third word
 
 class Miner {
  public:
-  explicit Miner(const Batch& batch) : panel_(batch.stride * batch.kernels.lanes) {}
+  explicit Miner(const Batch& batch);
 
   // A slot for each position: with probability `random_share` a random word of another pair,
   // and otherwise the nearest or the furthest by cosine.
@@ -20,9 +20,10 @@ class Miner {
                                      Random& random);
 
  private:
-  std::vector<int32_t> negatives_, positions_, found_;
-  std::vector<Query> queries_;
-  Aligned<uint32_t> panel_;
+  std::vector<int32_t> negatives_, seeks_, order_;
+  std::vector<Hardest> found_;
+  Aligned<uint32_t> columns_;
+  Aligned<int32_t> mirrors_;
 };
 
 }  // namespace lear

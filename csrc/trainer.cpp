@@ -57,6 +57,7 @@ Trainer::Trainer(const Kernels& kernels, const Space& space, Pairs pairs, const 
       largest = std::max(largest, steps_.back().count);
     }
   }
+  if (2 * largest > kMaxSlots) throw std::invalid_argument("the batch size is too large");
   round_size_ = choose_round_size(steps_.size(), largest);
   for (size_t i = 0; i < round_size_; ++i) {
     gradients_.emplace_back(2 * largest, kernels.stride(space.dim));

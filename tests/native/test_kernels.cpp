@@ -1,5 +1,6 @@
-// Each kernel against a scalar loop. Mining is checked through the trainer.
+// Each kernel against a scalar loop.
 #include <algorithm>
+#include <numeric>
 
 #include "check.h"
 #include "fixtures.h"
@@ -48,6 +49,39 @@ TEST(kernels_dot) {
   for_each_shape([](const Kernels& kernels, size_t, size_t stride) {
     const auto a = random_values(stride, 2), b = random_values(stride, 3);
     CHECK(near(kernels.dot(a.data(), b.data(), stride), exact_dot(a.data(), b.data(), stride)));
+  });
+}
+
+TEST(kernels_mine_the_two_hardest_for_each_seeker) {
+  for_each_shape([](const Kernels& kernels, size_t dim, size_t stride) {
+    constexpr size_t kSlots = 71;
+    const auto rows = random_values(kSlots * dim, 9);
+    std::vector<float> units(kSlots * stride);
+    std::vector<uint32_t> coarse(kSlots * stride / 2), columns(stride * kernels.lanes);
+    for (size_t s = 0; s < kSlots; ++s) {
+      kernels.normalise(&rows[s * dim], dim, stride, &units[s * stride], &coarse[s * stride / 2]);
+    }
+    std::vector<int32_t> order(kSlots), mirrors(kSlots * 2 * kernels.lanes);
+    std::iota(order.begin(), order.end(), 0);
+    std::shuffle(order.begin(), order.end(), std::mt19937(10));
+    for (const size_t seekers : {1, 32, 33, 66, 71}) {
+      const bool furthest = seekers % 2;
+      std::vector<Hardest> found(kSlots);
+      kernels.mine({coarse.data(), order.data(), kSlots, seekers, stride, furthest, columns.data(),
+                    mirrors.data(), found.data()});
+      for (size_t place = 0; place < seekers; ++place) {
+        const int32_t own = order[place];
+        std::vector<double> scores(kSlots, -2);
+        for (const int32_t s : order) {
+          const double cosine = exact_dot(&units[own * stride], &units[s * stride], dim);
+          if (s != own) scores[s] = furthest ? -cosine : cosine;
+        }
+        for (const int32_t slot : {found[own].first, found[own].second}) {
+          CHECK(near(scores[slot], *std::max_element(scores.begin(), scores.end()), 2e-4));
+          scores[slot] = -2;
+        }
+      }
+    }
   });
 }
 

@@ -64,7 +64,7 @@ void check_hardest(const Problem& problem, const Trainer::Trace& trace) {
   for (const Pair& pair : trace.pairs) words.insert(words.end(), {pair.left, pair.right});
   CHECK(trace.negatives.size() == words.size());
   const double sign = trace.kind == kAntonym ? -1 : 1;
-  const double rounding = 2 * std::sqrt(problem.dim) / 32000;  // of two 16-bit cosines
+  const double rounding = (2 * std::sqrt(problem.dim) + 1) / 32000;  // of two 16-bit cosines
   for (size_t i = 0; i < words.size(); ++i) {
     const int32_t word = words[i], partner = words[i ^ 1], negative = trace.negatives[i];
     CHECK(negative != word && negative != partner);
@@ -146,4 +146,9 @@ TEST(trainer_refuses_pairs_that_it_cannot_train) {
     problem.pairs[kHypernym] = {pair};
     CHECK(throws<std::invalid_argument>([&] { problem.trainer(*kernel_sets()[0], 1); }));
   }
+}
+
+TEST(trainer_refuses_more_words_in_a_batch_than_mining_can_number) {
+  Problem problem(10, 4, kMaxSlots / 2 + 1, kMaxSlots);
+  CHECK(throws<std::invalid_argument>([&] { problem.trainer(*kernel_sets()[0], 1); }));
 }

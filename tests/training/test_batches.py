@@ -31,8 +31,8 @@ def shortfalls(trainer, weights):
 
 
 def rounding(dim):
-    """The most by which 16-bit rows can blur the difference of two cosines."""
-    return 2 * np.sqrt(dim) / 32000
+    """The most by which 16-bit rows and 18-bit scores can blur the difference of two cosines."""
+    return 2 * np.sqrt(dim) / 32000 + 2**14 / 32000**2
 
 
 @pytest.mark.parametrize("kernels", core.kernels())
