@@ -96,7 +96,7 @@ def _whiten(
         whiten = whitening.fit(matrix, fitted, threads, progress)
 
         def work(span: slice) -> None:
-            with np.errstate(over="ignore"):  # it becomes infinity, which is reported with its word
+            with np.errstate(over="ignore", invalid="ignore"):  # reported later, with its word
                 refined[placing[span]] = whiten(matrix[rows[placing[span]]])
 
         blocks = spans(len(placing), whitening.block_size(matrix.shape[1]))

@@ -38,8 +38,16 @@ def fit(matrix: Matrix, rows: Array, threads: int, progress: Watcher) -> Callabl
     if not scatter.any():
         raise ValueError("the window's vectors are all the same: choose another window")
     variances, axes = np.linalg.eigh(scatter / len(rows))
-    projection = axes / np.sqrt(variances + SHRINKAGE * variances.mean()) @ axes.T
-    return lambda block: (block - mean) @ projection
+    # Centred and at this scale, rows of any size are safe in float32, which is twice as fast.
+    unit = np.sqrt(variances.mean())
+    projection = (axes / np.sqrt(variances / unit**2 + SHRINKAGE) @ axes.T).astype(np.float32)
+
+    def whiten(block: Matrix) -> Matrix:
+        centred = block - mean
+        centred *= 1 / unit
+        return centred.astype(np.float32) @ projection
+
+    return whiten
 
 
 def block_size(dim: int) -> int:
