@@ -7,11 +7,15 @@ from cython cimport floating
 from libc.math cimport sqrt
 from libcpp.algorithm cimport copy, fill
 from libcpp.vector cimport vector
-from scipy.linalg.cython_blas cimport dgemm, dgemv, dsyr2, dsyrk, dtrsm, sgemv, ssyrk
-from scipy.linalg.cython_lapack cimport dpocon, dposv, dpotrf, dsyevd, sposv
+from scipy.linalg.cython_blas cimport dgemm, dgemv, dsyrk, dtrsm, sgemv, ssyrk, strsm
+from scipy.linalg.cython_lapack cimport dpocon, dposv, dpotrf, dpotrs, dsyevd, sposv
 
 # A direction with less than this share of a neighbourhood's variance is rounding error.
 cdef double NEGLIGIBLE = 1e-11
+# Most of a large fit goes on the projectors. Float32 halves that, and is enough where G is well
+# conditioned and both spaces are wide: the alignment matrix then has a wide gap in its spectrum.
+cdef double WELL_CONDITIONED = 1e-6
+cdef int WIDE = 128
 
 
 def single_weights(
@@ -67,7 +71,8 @@ def multiple_weights(
     cdef vector[double] g = vector[double](<size_t>k * d), q = vector[double](<size_t>k * m)
     cdef vector[double] gram = vector[double](<size_t>m * m), spare = vector[double](<size_t>m * m)
     cdef vector[double] w = vector[double](k), v = vector[double](k), z = vector[double](d)
-    cdef double alpha, beta
+    cdef vector[float] scratch
+    cdef double alpha, beta, rcond, one = 1
     cdef bint wanted = blocks is not None
     cdef Py_ssize_t i
     with nogil:
@@ -76,12 +81,21 @@ def multiple_weights(
             copy(gram.begin(), gram.end(), spare.begin())
             solve(g.data(), spare.data(), k, d, regularisation, z.data(), w.data())
             copy(gram.begin(), gram.end(), spare.begin())
-            if eta == 0 and k > d and basis_by_cholesky(g.data(), spare.data(), k, d, q.data()):
+            rcond = factorise(spare.data(), d) if eta == 0 and k > d else 0
+            if rcond >= 100 * NEGLIGIBLE:  # full rank, so Q is G inv(L)t
                 rank = d
+                alpha = project_ones(g.data(), spare.data(), k, d, z.data(), v.data())
+                if wanted and rcond >= WELL_CONDITIONED and min(d, k - d) >= WIDE:
+                    rough_projector(g.data(), spare.data(), k, d, scratch, &blocks[i, 0, 0])
+                elif wanted:
+                    dtrsm("L", "L", "N", "N", &d, &k, &one, spare.data(), &d, g.data(), &d)
+                    projector(g.data(), k, d, &blocks[i, 0, 0])
             else:
                 rank = basis_by_spectrum(g.data(), gram.data(), k, d, eta, z.data(), q.data())
+                alpha = project_ones(q.data(), NULL, k, rank, z.data(), v.data())
+                if wanted:
+                    projector(q.data(), k, rank, &blocks[i, 0, 0])
             s = k - rank
-            alpha = project_ones(q.data(), k, rank, z.data(), v.data())
             if s == 0 or alpha < NEGLIGIBLE * k:
                 rank, s, beta = -1, 1, 1
                 fill(v.begin(), v.end(), 0)
@@ -95,7 +109,7 @@ def multiple_weights(
                 means[i, j] = v[j] / s + beta * w[j]
                 v[j] += 0.5 * beta * s * w[j]
             if wanted:
-                write_block(q.data(), k, rank, beta, v.data(), w.data(), &blocks[i, 0, 0])
+                finish_block(k, rank >= 0, beta, v.data(), w.data(), &blocks[i, 0, 0])
 
 
 def add_blocks(
@@ -174,10 +188,8 @@ cdef int solve(
     return 0
 
 
-# Both bases are orthonormal, span the tangent space, and are written as Q (k x rank, row-major).
-
-cdef int basis_by_cholesky(double* g, double* gram, int k, int d, double* q) except -1 nogil:
-    """Q = G inv(L)t. Returns 0 if G's rank is in doubt."""
+cdef double factorise(double* gram, int d) except -1 nogil:
+    """Overwrite `gram` with its Cholesky factor L. Returns its reciprocal condition number."""
     cdef vector[double] work
     cdef vector[int] indices
     cdef double one = 1, rcond = 0
@@ -187,12 +199,10 @@ cdef int basis_by_cholesky(double* g, double* gram, int k, int d, double* q) exc
     dpotrf("L", &d, gram, &d, &info)
     if info == 0:
         dpocon("L", &d, gram, &d, &one, &rcond, work.data(), indices.data(), &info)
-    if rcond < 100 * NEGLIGIBLE:
-        return 0
-    copy(g, g + <Py_ssize_t>k * d, q)
-    dtrsm("L", "L", "N", "N", &d, &k, &one, gram, &d, q, &d)
-    return 1
+    return rcond
 
+
+# Q (k x rank, row-major) is an orthonormal basis of the tangent space, and P = I - Q Qt.
 
 cdef int basis_by_spectrum(
     double* g, double* gram, int k, int d, double eta, double* values, double* q
@@ -234,29 +244,58 @@ cdef int diagonalise(double* gram, int m, double* values, bint vectors) except -
     return 0
 
 
-cdef double project_ones(double* q, int k, int rank, double* z, double* v) noexcept nogil:
-    """v = P 1, where P = I - Q Qt projects on the null space. Returns v's squared length."""
-    cdef int unit = 1, j
+cdef double project_ones(
+    double* q, double* factor, int k, int rank, double* z, double* v
+) noexcept nogil:
+    """v = P 1, from Q or else from G and its factor L. Returns v's squared length."""
+    cdef int unit = 1, info, j
     cdef double one = 1, zero = 0, minus = -1, square = 0
     fill(v, v + k, one)
     if rank:
         dgemv("N", &rank, &k, &one, q, &rank, v, &unit, &zero, z, &unit)
+        if factor != NULL:
+            dpotrs("L", &rank, &unit, factor, &rank, z, &rank, &info)
         dgemv("T", &rank, &k, &minus, q, &rank, z, &unit, &one, v, &unit)
     for j in range(k):
         square += v[j] * v[j]
     return square
 
 
-cdef void write_block(
-    double* q, int k, int rank, double beta, double* u, double* w, double* block
-) noexcept nogil:
-    """P + beta (u wt + w ut). A negative rank leaves P out."""
-    cdef int unit = 1
-    cdef double one = 1, minus = -1
-    cdef Py_ssize_t i
+cdef void projector(double* q, int k, int rank, double* block) noexcept nogil:
+    """The lower triangle of Q Qt."""
+    cdef double one = 1, zero = 0
+    if rank:
+        dsyrk("U", "T", &k, &rank, &one, q, &rank, &zero, block, &k)
+    else:
+        fill(block, block + <Py_ssize_t>k * k, zero)
+
+
+cdef int rough_projector(
+    double* g, double* factor, int k, int d, vector[float]& scratch, double* block
+) except -1 nogil:
+    """The same in float32, from G and its factor L."""
+    cdef Py_ssize_t i, size = <Py_ssize_t>k * d
+    cdef float one = 1, zero = 0
+    scratch.resize(size + <Py_ssize_t>k * k)
+    cdef float* q = scratch.data()
+    cdef float* square = q + size  # L, and then the product
+    copy(g, g + size, q)
+    copy(factor, factor + <Py_ssize_t>d * d, square)
+    strsm("L", "L", "N", "N", &d, &k, &one, square, &d, q, &d)
+    ssyrk("U", "T", &k, &d, &one, q, &d, &zero, square, &k)
     for i in range(k):
-        fill(block + i * k, block + i * k + i, 0.0)
-        block[i * k + i] = rank >= 0
-    if rank > 0:
-        dsyrk("U", "T", &k, &rank, &minus, q, &rank, &one, block, &k)
-    dsyr2("U", &k, &beta, u, &unit, w, &unit, block, &k)
+        copy(square + i * k, square + i * k + i + 1, block + i * k)
+    return 0
+
+
+cdef void finish_block(
+    int k, bint with_p, double beta, double* u, double* w, double* block
+) noexcept nogil:
+    """From Q Qt to P + beta (u wt + w ut), or to that without P."""
+    cdef Py_ssize_t i, j
+    cdef double left, right, share = with_p
+    for i in range(k):
+        left, right = beta * u[i], beta * w[i]
+        for j in range(i + 1):
+            block[i * k + j] = left * w[j] + right * u[j] - share * block[i * k + j]
+        block[i * k + i] += share

@@ -58,6 +58,16 @@ def test_multiple_weights_agree_with_the_svd_for_any_shape(seed, k, dim, rank, e
     assert_multiple_weights_match(*problem(k, dim, seed, min(rank, dim)), eta)
 
 
+@pytest.mark.parametrize("thinnest", [1, 0.1, 0.003], ids=["round", "flat", "too flat for float32"])
+def test_wide_neighbourhoods_agree_with_the_svd(thinnest):
+    random = np.random.default_rng(0)
+    turn = np.linalg.qr(random.normal(size=(130, 130)))[0]
+    cloud = random.normal(size=(303, 130)) * np.geomspace(1, thinnest, 130) @ turn
+    points, queries = np.split(cloud, [300])
+    near = twins.nearest(queries, points, 270)
+    assert set(assert_multiple_weights_match(points, queries, near, 0)) == {140}
+
+
 def test_a_point_off_its_neighbours_plane_takes_the_single_vector():
     points, queries, near = problem(12, 4)
     points[:, 0], queries[:, 0] = 0, 1  # no null vector has a sum, so none can be scaled to 1
