@@ -8,11 +8,15 @@ namespace {
 constexpr size_t kReadAhead = 2;
 
 // Runs of 16 rows stay together, so that shards seldom write to the same cache line.
-size_t shard_of(int32_t row, size_t shards) {
-  return (uint64_t{static_cast<uint32_t>(row / 16) * 0x9e3779b9u} * shards) >> 32;
-}
+size_t shard_of(int32_t row, size_t shards) { return spread(row / 16, shards); }
 
 }  // namespace
+
+void AdaGrad::step(Gradients::Word word, Kind kind, const float* gradient) {
+  float& sum = sums_[size_t{kKinds} * word.row + kind];
+  sum += word.square / static_cast<float>(space_.dim);
+  kernels_.descend(space_.row(word.row), gradient, rate_ / std::sqrt(sum), space_.dim);
+}
 
 void AdaGrad::apply(const Gradients& gradients, size_t shard, size_t shards,
                     std::vector<uint32_t>& own) {
@@ -26,14 +30,11 @@ void AdaGrad::apply(const Gradients& gradients, size_t shard, size_t shards,
   for (size_t i = 0; i < count; ++i) {
     if (i + kReadAhead < count) {
       const uint32_t ahead = own[i + kReadAhead];
-      __builtin_prefetch(&sums_[size_t{kKinds} * words[ahead].row + gradients.kind]);
+      expect(words[ahead].row, gradients.kind);
       prefetch(space_.row(words[ahead].row), space_.dim);
       prefetch(gradients.of(ahead), space_.dim);
     }
-    const auto [row, square] = words[own[i]];
-    float& sum = sums_[size_t{kKinds} * row + gradients.kind];
-    sum += square / static_cast<float>(space_.dim);
-    kernels_.descend(space_.row(row), gradients.of(own[i]), rate_ / std::sqrt(sum), space_.dim);
+    step(words[own[i]], gradients.kind, gradients.of(own[i]));
   }
 }
 

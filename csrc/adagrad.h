@@ -10,7 +10,7 @@
 
 namespace lear {
 
-// One batch's gradients, for the words that have one.
+// One batch's gradients, for the words that must wait for the end of the round.
 struct alignas(kCacheLine) Gradients {
   struct Word {
     int32_t row;
@@ -33,6 +33,10 @@ class AdaGrad {
   AdaGrad(const Kernels& kernels, const Space& space, float rate)
       : kernels_(kernels), space_(space), rate_(rate), sums_(space.rows * kKinds, kInitial) {}
 
+  void expect(int32_t row, Kind kind) const {
+    __builtin_prefetch(&sums_[size_t{kKinds} * row + kind]);
+  }
+  void step(Gradients::Word word, Kind kind, const float* gradient);
   // Updates the rows that belong to one of `shards`. Shards share no row, so they may run at once.
   void apply(const Gradients& gradients, size_t shard, size_t shards, std::vector<uint32_t>& own);
 

@@ -1,6 +1,7 @@
 #include "objective.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "mining.h"
 #include "rows.h"
@@ -75,7 +76,7 @@ void Objective::add_regularisation(float weight) {
   }
 }
 
-double Objective::finish(Gradients& gradients) {
+void Objective::finish() {
   // A counting sort by slot, with room for the slot's own direction at the head of each group.
   ends_.assign(batch_.members, 1);
   for (const Link& link : links_) ++ends_[link.slot];
@@ -85,16 +86,12 @@ double Objective::finish(Gradients& gradients) {
     begin += std::exchange(ends_[slot], begin + 1);
   }
   for (const Link& link : links_) terms_[ends_[link.slot]++] = link.term;
+}
 
-  gradients.words.clear();
-  for (uint32_t slot = 0, begin = 0; slot < batch_.members; begin = ends_[slot++]) {
-    const size_t count = ends_[slot] - begin;
-    if (count == 1 && radial_[slot] == 0) continue;
-    const float square = batch_.kernels.combine(
-        &terms_[begin], count, batch_.stride, kGradientLimit, gradients.of(gradients.words.size()));
-    gradients.words.push_back({batch_.rows[slot], square});
-  }
-  return cost_;
+float Objective::gradient(size_t slot, float* out) const {
+  const size_t begin = slot == 0 ? 0 : ends_[slot - 1], count = ends_[slot] - begin;
+  if (count == 1 && radial_[slot] == 0) return 0;
+  return batch_.kernels.combine(&terms_[begin], count, batch_.stride, kGradientLimit, out);
 }
 
 void Objective::pull(int32_t slot, const float* other, float cosine, float weight) {

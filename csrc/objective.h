@@ -1,12 +1,11 @@
 // The cost of a batch and its gradient.
 //
 // Every term is a function of cosines and lengths, so each word's gradient is a weighted sum of a
-// few unit rows. The terms only collect those weights; the rows are summed once, in `finish`.
+// few unit rows. The terms only collect those weights; the rows are summed once, at the end.
 #pragma once
 
 #include <vector>
 
-#include "adagrad.h"
 #include "batch.h"
 
 namespace lear {
@@ -22,8 +21,11 @@ class Objective {
   void add_entailment(Distance distance, float weight);
   // Half the squared distance between each word's direction and its original one.
   void add_regularisation(float weight);
-  // Writes the clipped gradients and returns the cost.
-  double finish(Gradients& gradients);
+  void finish();
+
+  double cost() const { return cost_; }
+  // Returns the clipped gradient's squared length, and writes the gradient unless that is 0.
+  float gradient(size_t slot, float* out) const;
 
  private:
   struct Link {

@@ -9,9 +9,16 @@ namespace lear {
 enum Kind { kSynonym, kHypernym, kAntonym, kKinds };
 enum class Distance { kD1, kD2, kD3 };  // Eq. 3, 4, 5
 
+constexpr size_t kMaxRound = 128;  // batches
+
 struct Pair {
   int32_t left, right;
 };
+
+// A hash of a row's number, below `size`.
+inline size_t spread(int32_t row, size_t size) {
+  return (uint64_t{static_cast<uint32_t>(row) * 0x9e3779b9u} * size) >> 32;
+}
 
 struct Space {
   float* weights;         // trained in place, from the originals at unit length

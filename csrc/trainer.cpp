@@ -15,9 +15,9 @@ constexpr uint64_t kShuffleStream = ~uint64_t{0};
 // Gradients go stale within a round, so it takes a small part of an epoch; and they wait in the
 // cache, so it has a ceiling. A power of two divides evenly among the usual numbers of cores.
 size_t choose_round_size(size_t batches, size_t batch_size) {
-  constexpr size_t kMinRounds = 64, kMaxPairs = 4096, kMaxBatches = 128;
+  constexpr size_t kMinRounds = 64, kMaxPairs = 4096;
   const size_t most =
-      std::min({batches / kMinRounds, std::max<size_t>(kMaxPairs / batch_size, 8), kMaxBatches});
+      std::min({batches / kMinRounds, std::max<size_t>(kMaxPairs / batch_size, 8), kMaxRound});
   size_t size = 1;
   while (2 * size <= most) size *= 2;
   return size;
@@ -59,6 +59,7 @@ Trainer::Trainer(const Kernels& kernels, const Space& space, Pairs pairs, const 
   }
   if (2 * largest > kMaxSlots) throw std::invalid_argument("the batch size is too large");
   round_size_ = choose_round_size(steps_.size(), largest);
+  readers_ = Readers(2 * largest * round_size_);
   for (size_t i = 0; i < round_size_; ++i) {
     gradients_.emplace_back(2 * largest, kernels.stride(space.dim));
     if (i < threads) workers_.push_back(std::make_unique<Worker>(kernels, space, largest));
@@ -84,12 +85,14 @@ size_t Trainer::run(size_t rounds) {
     count += size;
   }
   std::vector<double> costs(count);
+  find_readers(done_);
   run_stages(workers_.size(), sizes, [&](size_t stage, size_t index, size_t thread) {
     Worker& worker = *workers_[thread];
     if (stage % 2 == 0) {
       const size_t offset = stage / 2 * round_size_ + index;
       costs[offset] = differentiate(done_ + offset, worker, gradients_[index]);
     } else {
+      if (index == 0) find_readers(done_ + (stage / 2 + 1) * round_size_);
       for (size_t batch = 0; batch < sizes[stage - 1]; ++batch) {
         adagrad_.apply(gradients_[batch], index, shards, worker.own);
       }
@@ -118,6 +121,14 @@ std::vector<Trainer::Trace> Trainer::preview() {
   return traces;
 }
 
+void Trainer::find_readers(size_t first_step) {
+  readers_.clear();
+  for (size_t step = first_step; step < std::min(first_step + round_size_, batches()); ++step) {
+    const auto [kind, first, count] = steps_[step];
+    readers_.add(step - first_step, &pairs_[kind][first], count);
+  }
+}
+
 const std::vector<int32_t>* Trainer::prepare(size_t step, Worker& worker) const {
   const auto [kind, first, count] = steps_[step];
   worker.batch.gather(&pairs_[kind][first], count);
@@ -126,7 +137,7 @@ const std::vector<int32_t>* Trainer::prepare(size_t step, Worker& worker) const 
   return &worker.miner.choose(worker.batch, kind == kAntonym, settings_.random_negatives, random);
 }
 
-double Trainer::differentiate(size_t step, Worker& worker, Gradients& gradients) const {
+double Trainer::differentiate(size_t step, Worker& worker, Gradients& gradients) {
   const Settings& s = settings_;
   const auto* negatives = prepare(step, worker);
   Objective& objective = worker.objective;
@@ -141,7 +152,23 @@ double Trainer::differentiate(size_t step, Worker& worker, Gradients& gradients)
     objective.add_entailment(s.distance, s.entailment_weight);
   }
   if (regularises(s)) objective.add_regularisation(s.regularisation);
-  return objective.finish(gradients);
+  objective.finish();
+
+  gradients.words.clear();
+  const Batch& batch = worker.batch;
+  for (size_t slot = 0; slot < batch.members; ++slot)
+    adagrad_.expect(batch.rows[slot], gradients.kind);
+  for (size_t slot = 0; slot < batch.members; ++slot) {
+    float* gradient = gradients.of(gradients.words.size());
+    const Gradients::Word word{batch.rows[slot], objective.gradient(slot, gradient)};
+    if (word.square == 0) continue;
+    if (readers_.shared(word.row)) {
+      gradients.words.push_back(word);
+    } else {
+      adagrad_.step(word, gradients.kind, gradient);
+    }
+  }
+  return objective.cost();
 }
 
 }  // namespace lear

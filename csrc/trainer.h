@@ -1,7 +1,6 @@
 // Training in rounds. The batches of a round all read the same snapshot of the weights, in
 // parallel; their gradients are then applied in batch order, with the rows divided among the
-// threads. Nothing in either stage depends on the number of threads, and so neither does the
-// result.
+// threads (but see readers.h). The result does not depend on the number of threads.
 #pragma once
 
 #include <array>
@@ -11,6 +10,7 @@
 #include "adagrad.h"
 #include "mining.h"
 #include "objective.h"
+#include "readers.h"
 
 namespace lear {
 
@@ -54,15 +54,19 @@ class Trainer {
     std::vector<uint32_t> own;
   };
 
+  void find_readers(size_t first_step);
   // Gathers a step's batch. Returns its negatives, or null if its cost has no use for them.
   const std::vector<int32_t>* prepare(size_t step, Worker& worker) const;
-  double differentiate(size_t step, Worker& worker, Gradients& gradients) const;
+  // Updates the words that this batch alone reads, and keeps the others' gradients. Returns the
+  // cost.
+  double differentiate(size_t step, Worker& worker, Gradients& gradients);
 
   const Settings settings_;
   Pairs pairs_;
   std::vector<Step> steps_;
   size_t round_size_;
   AdaGrad adagrad_;
+  Readers readers_;  // of the round under way
   std::vector<std::unique_ptr<Worker>> workers_;
   std::vector<Gradients> gradients_;  // one per batch of a round
 

@@ -90,6 +90,12 @@ TEST(trainer_gives_the_same_bits_for_any_threads_and_slices) {
   }
 }
 
+TEST(trainer_gives_the_same_bits_where_negatives_come_from_the_vocabulary) {
+  const Problem problem(60, 5, 400, 1);
+  const Kernels& kernels = *kernel_sets()[0];
+  CHECK(problem.trained(kernels, 3, 1000) == problem.trained(kernels, 1, 1000));
+}
+
 TEST(trainer_mines_the_hardest_negatives) {
   for (const Kernels* kernels : kernel_sets()) {
     for (const size_t dim : {1, 5, 32, 33, 300}) {

@@ -96,9 +96,11 @@ def test_all_kinds_together_at_the_defaults(kernels, dim):
     follow(random_matrix(15, dim), {kind: random_pairs(15, 9, kind) for kind in KINDS})
 
 
-def test_rounds_of_several_batches_read_one_snapshot(kernels):
+@pytest.mark.parametrize("batch_size", [1, 2])  # a lone pair reads a word from outside its batch
+def test_rounds_of_several_batches_read_one_snapshot(kernels, batch_size):
     pairs = {kind: random_pairs(10, 180, kind) for kind in KINDS}
-    trainer, _ = follow(random_matrix(10, 9), pairs, epochs=1, batch_size=2, threads=3, **LOUD)
+    given = LOUD | {"batch_size": batch_size, "threads": 3}
+    trainer, _ = follow(random_matrix(10, 9), pairs, epochs=1, **given)
     assert trainer.round_size > 2
 
 
