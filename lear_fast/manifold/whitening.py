@@ -45,7 +45,8 @@ def fit(matrix: Matrix, rows: Array, threads: int, progress: Watcher) -> Callabl
     def whiten(block: Matrix) -> Matrix:
         centred = block - mean
         centred *= 1 / unit
-        return centred.astype(np.float32) @ projection
+        whitened: Matrix = centred.astype(np.float32) @ projection
+        return whitened
 
     return whiten
 
