@@ -5,8 +5,6 @@
 namespace lear {
 namespace {
 
-constexpr size_t kReadAhead = 2;
-
 // Runs of 16 rows stay together, so that shards seldom write to the same cache line.
 size_t shard_of(int32_t row, size_t shards) { return spread(row / 16, shards); }
 

@@ -6,7 +6,6 @@ namespace lear {
 namespace {
 
 constexpr int32_t kEmpty = -1;
-constexpr size_t kReadAhead = 2;
 
 size_t table_size(size_t slots) {
   size_t size = 1;
@@ -48,7 +47,7 @@ int32_t Batch::add_outsider(int32_t row) {
 }
 
 int32_t Batch::slot_of(int32_t row) {
-  for (uint64_t probe = (static_cast<uint64_t>(row) * 0x9e3779b97f4a7c15) >> 40;; ++probe) {
+  for (size_t probe = spread(row, table_.size());; ++probe) {
     int32_t& slot = table_[probe & (table_.size() - 1)];
     if (slot == kEmpty) {
       slot = static_cast<int32_t>(rows.size());

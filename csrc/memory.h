@@ -22,6 +22,8 @@ class Aligned {
   std::unique_ptr<T[], Free> data_;
 };
 
+constexpr size_t kReadAhead = 2;  // rows
+
 // Rows are scattered over a matrix far larger than the cache, and too short for the hardware
 // prefetcher to learn.
 inline void prefetch(const float* row, size_t dim) {

@@ -26,7 +26,7 @@ class Readers {
     for (size_t p = 0; p < count; ++p) {
       for (const int32_t row : {pairs[p].left, pairs[p].right}) {
         uint8_t& mark = marks_[place(row)];
-        mark = (mark == kNone) | (mark == own) ? own : kShared;
+        mark = ((mark == kNone) | (mark == own)) ? own : kShared;
         third_word |= (row != pairs[0].left) & (row != pairs[0].right);
       }
     }
