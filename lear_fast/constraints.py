@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .arrays import Indices
-from .checks import known_names, quoted
+from .arrays import Indices, distinct
+from .checks import known_names, quoted, some, warn
 from .closure import encode, transitive_closure
 from .formats import obo, pairs, skos, wordnet
 from .formats.pairs import Columns
@@ -82,6 +82,7 @@ class Constraints:
 
     def closure(self) -> "Constraints":
         """The same, with every hypernym of a hypernym added."""
+        self._warn_of_broken_chains()
         closed = transitive_closure(self._pairs["hypernyms"], len(self._terms))
         return self._of(self._terms, self._pairs | {"hypernyms": closed})
 
@@ -120,6 +121,17 @@ class Constraints:
         constraints = cls()
         constraints._terms, constraints._pairs = terms, numbered
         return constraints
+
+    def _warn_of_broken_chains(self) -> None:
+        """Spellings are not merged, since Turkey is no turkey; but a slip would go unseen."""
+        below, above = (set(distinct(column).tolist()) for column in self._pairs["hypernyms"].T)
+        roots = {fold(self._terms[term]): self._terms[term] for term in above - below}
+        children = (self._terms[term] for term in sorted(below))
+        if twins := [(roots[form], term) for term in children if (form := fold(term)) in roots]:
+            warn(
+                f"the closure does not join terms that are spelled differently ({some(twins, 3)}): "
+                "if they are one term, spell them alike"
+            )
 
     def _listed(self, name: str) -> list[Pair]:
         """Each pair once, in the order given."""

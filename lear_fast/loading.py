@@ -45,11 +45,15 @@ def as_vectors(source: Any) -> Vectors:
     if contents := formats.gensim.adopt(source) or formats.spacy.adopt(source):
         return Vectors._from_contents(contents)
     matrix = as_matrix(source)
-    is_frame = hasattr(source, "index") and hasattr(source, "columns")
-    return Vectors(source.index if is_frame else range(len(matrix)), matrix)
+    return Vectors(source.index if is_frame(source) else range(len(matrix)), matrix)
+
+
+def is_frame(source: Any) -> bool:
+    return hasattr(source, "index") and hasattr(source, "columns")
 
 
 def has_words(source: Any) -> bool:
     """Whether these are vectors in some other form than a bare table of numbers."""
-    named = isinstance(source, Vectors | str | os.PathLike) or type(source) is dict
+    mapping = isinstance(source, Mapping) and not hasattr(source, "shape")  # SciPy's DOK is one
+    named = mapping or isinstance(source, Vectors | str | os.PathLike)
     return named or type(source).__module__.startswith(("gensim.", "spacy."))

@@ -72,7 +72,10 @@ def _resolve(space: Vectors, query: Any) -> _Queries:
     single = is_word(query)
     if not single and not isinstance(query, Iterable):
         raise ValueError(f"{quoted(query)} is no query: give a word, a vector, or a list of either")
-    items = [query] if single else query if isinstance(query, np.ndarray) else list(query)
+    # Iterating a data frame or Vectors would give its labels, not its rows.
+    items: Any = (
+        [query] if single else np.asarray(query) if hasattr(query, "__array__") else list(query)
+    )
     dim = space.matrix.shape[1]
     # Whole numbers are words only where words are whole numbers; elsewhere they are a vector.
     numbers = len(space) > 0 and isinstance(space.words[0], int)

@@ -146,3 +146,15 @@ def test_a_mistake_is_one_line(run, tmp_path, command, status, message):
     (line,) = run(command, status).splitlines()
     assert line.startswith("lear-fast: error: ") and message in line
     assert sorted(tmp_path.iterdir()) == before
+
+
+@pytest.mark.parametrize("output", ["same.txt", "./in.vec"])
+def test_an_input_is_never_the_output(run, tmp_path, output):
+    before = (tmp_path / output).read_bytes()
+    assert "also an input" in run(f"specialise in.vec --synonyms same.txt -o {output}", 1)
+    assert (tmp_path / output).read_bytes() == before
+
+
+def test_a_flag_may_stand_between_words(run):
+    assert run("query in.vec dog -k 2 hot --json") == run("query in.vec dog hot -k 2 --json")
+    assert "--wrong" in run("query in.vec dog --wrong hot", 2)

@@ -33,16 +33,19 @@ def _parser() -> argparse.ArgumentParser:
         )
         module.declare(command)
         command.add_argument("--json", action="store_true", help="print the result as JSON")
-        command.set_defaults(run=module.run)
+        command.set_defaults(run=module.run, command=command)
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = _parser().parse_args(argv)
+    argv = sys.argv[1:] if argv is None else argv
+    args, rest = _parser().parse_known_args(argv)
+    if rest:  # a flag may stand between two words, which only the subcommand's parser can allow
+        args = args.command.parse_intermixed_args(argv[1:])
     try:
         with in_flags():
             text, data = args.run(args)
-        encoding = sys.stdout.encoding or "utf-8"
+        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"  # there may be no stdout
         shown = json.dumps(data) if args.json else text
         print(shown.encode(encoding, "backslashreplace").decode(encoding), flush=True)
     except CommandError as error:
@@ -51,7 +54,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         say("stopped", "interrupted")
         return 130
-    except BrokenPipeError:  # as under `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exiting fails again
+        if isinstance(error, BrokenPipeError):  # as under `| head`
+            return 141
+        say("error", f"cannot print the result: {error.strerror}")
+        return 1
     return 0

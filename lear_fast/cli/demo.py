@@ -37,7 +37,9 @@ def run(args: Namespace) -> shared.Output:
     lines += [_compare(pair, vectors, space, data["cosines"]) for pair in (_SYNONYMS, _ANTONYMS)]
 
     refined = refine(vectors, window=(3000, 3401), n_neighbors=320, words=_SYNONYMS + _UNRELATED)
-    lines.append("\nRefined on their manifold instead, with no WordNet:")
+    lines.append(
+        "\nRefined on their manifold instead, with no WordNet, unrelated words part the most:"
+    )
     lines += [_compare(pair, vectors, refined, data["refined"]) for pair in (_SYNONYMS, _UNRELATED)]
     return shared.Output("\n".join(lines), data)
 

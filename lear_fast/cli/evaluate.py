@@ -12,7 +12,6 @@ def declare(parser: ArgumentParser) -> None:
     shared.declare_input(parser, only=False)
     sets = f"files of scored pairs, or of {', '.join(datasets.NAMES)}; by default the main ones"
     parser.add_argument("names", nargs="*", default=[], metavar="SET", help=sets)
-    parser.add_argument("--sets", nargs="+", default=[], metavar="SET", help="the same, as a flag")
     parser.add_argument("--data-dir", metavar="FOLDER", help="the sets; or they are downloaded")
     parser.add_argument("--prefix", help="put before the sets' words; en_ is tried by default")
     scorings = ("cosine", "entailment")
@@ -23,7 +22,7 @@ def declare(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> shared.Output:
     results = evaluate(
         shared.read_input(args),
-        args.names + args.sets or None,
+        args.names or None,
         data_dir=args.data_dir,
         prefix=args.prefix,
         scoring=args.scoring,

@@ -5,10 +5,15 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from .. import formats
+from ..checks import printable
+from ..constraints import RELATIONS
+from ..formats.streams import as_path
 from ..loading import load
 from ..vectors import Vectors
 from ..vocabulary import Word
 from .messages import in_flags
+
+_INPUTS = ("vectors", "word_list", "words_from", "config", "obo", "skos", *RELATIONS)
 
 
 class Output(NamedTuple):
@@ -48,6 +53,12 @@ def declare_output(parser: ArgumentParser, *, optional: bool = False) -> None:
 
 
 def check_output(args: Namespace, words: Sequence[Word] = ()) -> None:
+    output = as_path(args.output)
+    for name in _INPUTS if output.exists() else ():
+        given = getattr(args, name, None) or []
+        for path in map(as_path, given if isinstance(given, list) else [given]):
+            if path.exists() and path.samefile(output):
+                raise ValueError(f"{printable(args.output)} is also an input: give another -o")
     with in_flags(format="output-format"):
         formats.plan(args.output, words, args.output_format)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 
-from ..checks import choice
+from ..checks import choice, warn
 from ..vocabulary import Word
 from . import archive, binary, gensim, npy, spacy, text
 from .contents import Contents
@@ -120,6 +120,8 @@ def plan(path: PathLike, words: Sequence[Word], format: str | None) -> str:
 
 def write(path: PathLike, contents: Contents, format: str | None) -> None:
     format = plan(path, contents.words, format)
+    if format != "npz" and contents.distance != "d2":
+        warn(f"only .npz keeps the distance {contents.distance}: this file will be scored by d2")
     with writing(path) as stream:
         if format == "npz":
             archive.write(stream, "vectors", contents)

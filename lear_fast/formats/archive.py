@@ -68,7 +68,9 @@ def read(
     except (*DAMAGE, ValueError, KeyError, TypeError, RuntimeError, OSError) as error:
         if is_from_system(error):
             raise
-        problem = f"it is cut short or damaged ({printable(error)}): fetch or save it again"
+        problem = (
+            f"it is cut short, damaged or no .npz ({printable(error)}): fetch or save it again"
+        )
         raise FileError(path, problem) from None
 
 

@@ -3,30 +3,24 @@
 A layout is a list of columns: the head's, then its related words'. None stands for every column.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, TypeAlias
 
 from ..checks import printable, quoted, some, warn
-from . import tables
+from . import headers, tables
 from .streams import FileError, PathLike, plain_suffix
 from .tables import Row
 
 Columns: TypeAlias = Sequence[str | int] | str | None
 Layout: TypeAlias = list[int] | None
 
-_SPECIFIC = {"child", "children", "hyponym", "narrower", "specific", "descendant"}
-_SPECIFIC |= {"subclass", "subtype", "subcategory"}
-_GENERAL = {"parent", "hypernym", "broader", "general", "ancestor"}
-_GENERAL |= {"superclass", "supertype", "supercategory"}
-_RELATED = {"synonyms": {"synonym"}, "antonyms": {"antonym", "opposite"}, "hypernyms": set()}
-_NEUTRAL = {"word", "term", "head", "headword", "lemma", "concept", "w", "source", "target"}
-_GROUPS = {"category", "class", "type"}
-_QUALIFIERS = {"id", "name", "label", "term", "word", "concept", "a", "b"}
 _MISSING = {"None", "nan", "<NA>"}
 _TITLE_ROWS = 10
 
+_FIRST_IS_SPECIFIC = (
+    "the first column for the specific word: name the columns child and parent to be sure"
+)
 _ASK = "say which two hold the words with columns=, or give columns='all' for head-word lists"
 
 
@@ -40,6 +34,7 @@ def read(
     header = sample[start - 1].cells if start else []
     widths = {len(row.cells) for row in sample[start:] if not row.marked} - {1}
     doubtful, first, found = [], None, False
+    parents, parentless = set(), {}
     for row in chain(sample[start:], rows):
         line, cells = row.line, row.cells
         if cells == header:  # files joined end to end repeat their header
@@ -61,6 +56,10 @@ def read(
         if not head and any(related):
             problem = f"{some(filter(None, related), 1)} has no partner: fill in the empty cell"
             raise FileError(path, problem, line)
+        if header and relation == "hypernyms":
+            parents.update(related)
+            if head and not any(related):
+                parentless[head] = line
         for word in related:
             if word:
                 found = True
@@ -70,6 +69,7 @@ def read(
         problem = f"no line holds a pair; this one has {some(first.cells)}"
         remedy = "give two words, split by a tab, a comma, a semicolon or a space"
         raise FileError(path, f"{problem}: {remedy}", first.line)
+    _warn_of_orphans(path, {term: at for term, at in parentless.items() if term not in parents})
     if not found:
         warn(f"{printable(path)} holds no pairs")
 
@@ -80,7 +80,7 @@ def from_frame(frame: Any, relation: str, columns: Columns) -> Iterator[tuple[An
     if len(set(names)) < len(names):
         raise ValueError(f"{relation} has the columns {some(names, 10)}: give each its own name")
     if columns is None:
-        layout = _by_names(names, relation) or ([0, 1] if len(names) == 2 else None)
+        layout = headers.layout(names, relation) or _of_two(names, relation)
     else:
         layout = list(range(len(names))) if columns == "all" else _chosen(names, columns)
     if not layout or max(layout) >= len(names):
@@ -91,12 +91,28 @@ def from_frame(frame: Any, relation: str, columns: Columns) -> Iterator[tuple[An
             if str(word) in _MISSING and not isinstance(word, str):
                 missing += 1
             elif word != "":
-                yield head, word
+                yield _whole(head), _whole(word)
     if missing:
         warn(
             f"{relation}: {missing:,} missing cells give no pair. pandas also reads the words "
             "null and nan as missing, unless it is given keep_default_na=False"
         )
+
+
+def _of_two(names: list[str], relation: str) -> Layout:
+    if len(names) != 2:
+        return None
+    if relation == "hypernyms" and (layout := headers.by_one_name(names)):
+        return layout
+    if relation == "hypernyms" and headers.may_be_reversed(names):
+        warn(f"hypernyms has the columns {some(names)}, and we took {_FIRST_IS_SPECIFIC}")
+    return [0, 1]
+
+
+def _whole(cell: Any) -> Any:
+    """pandas turns a column of identifiers into floats if one is missing, as a root's parent is."""
+    exact = isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53
+    return int(cell) if exact else cell
 
 
 def _check(columns: Any) -> None:
@@ -116,12 +132,12 @@ def _layout(
     sheet = delimiter in ",;" or plain_suffix(path) in (".csv", ".tsv")
     for index, row in _possible_headers(sample, data):
         names = _names(row, delimiter)
-        named = _by_names(names, relation)
+        named = headers.layout(names, relation)
         if by_name and columns and (chosen := _chosen(names, columns)):
             return chosen, index + 1
         if by_name or (row.marked and len(names) != max(len(row.cells) for row in data)):
             continue
-        if named or _is_header(names, relation, sheet):
+        if named or headers.is_header(names, relation, sheet):
             if columns is None and not named and len(names) > 2:
                 raise FileError(path, f"the columns are {some(names, 10)}: {_ASK}", row.line)
             if not named:
@@ -178,57 +194,19 @@ def _warn_if_words(path: PathLike, header: Row) -> None:
 
 
 def _warn_if_reversed(path: PathLike, first: Row) -> None:
-    stems = list(map(_stem, first.cells))
-    if len(stems) == 2 and (stems[0] in _GENERAL or stems[1] in _SPECIFIC):
+    if headers.may_be_reversed(first.cells):
         warn(
             f"{printable(path)}, line {first.line}: {some(first.cells)} was taken for a pair, and "
-            "the first column for the specific word: name the columns child and parent to be sure"
+            f"{_FIRST_IS_SPECIFIC}"
         )
 
 
-def _stem(name: str) -> str:
-    """ "parent" for "Parent ID", "parent_2" or "parents"."""
-    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    words = [word for word in words if word not in _QUALIFIERS] or words[:1]
-    if len(words) != 1:
-        return ""
-    return re.sub(r"(?<=ss)es$|(?<!s)s$", "", re.sub(r"ies$", "y", words[0]))
-
-
-def _by_names(names: list[str], relation: str) -> Layout:
-    """The layout, if the names leave no doubt of it."""
-    stems = list(map(_stem, names))
-
-    def among(kind: set[str]) -> list[int]:
-        return [column for column, stem in enumerate(stems) if stem in kind]
-
-    neutral = among(_NEUTRAL - {"source", "target"})
-    if relation == "hypernyms":
-        # A category is above a subcategory and above a word, but below its parent.
-        groups = among(_GROUPS)
-        related = among(_GENERAL) or groups or neutral
-        heads = among(_SPECIFIC) or neutral or groups
-        if heads == related:
-            return None
-    else:
-        heads, related = neutral, among(_RELATED[relation])
-    # "parent 1, parent 2" are more of the same; "parent id, parent name" need a choice.
-    alike = len({re.sub(r"[\W\d_]", "", names[column].lower()) for column in related}) == 1
-    return [*heads, *related] if len(heads) == 1 and alike else None
-
-
-def _is_header(cells: list[str], relation: str, sheet: bool) -> bool:
-    """Whether these are column names, and not words such as "term word" among synonyms."""
-    stems = list(map(_stem, cells))
-    if len(cells) == 2 and relation == "hypernyms" and "" not in stems:
-        directed = [stem in _SPECIFIC | _GENERAL for stem in stems]
-        if any(directed) and not all(directed):
-            return False
-    known = _NEUTRAL | _RELATED[relation]
-    if relation == "hypernyms":
-        known = known | _SPECIFIC | _GENERAL
-    found = [stem for stem in stems if stem in known]
-    return len(found) >= 2 and (sheet or len(set(found)) == 1 or found == ["source", "target"])
+def _warn_of_orphans(path: PathLike, lines: dict[str, int]) -> None:
+    if lines:
+        warn(
+            f"{printable(path)}, line {min(lines.values())}: {len(lines):,} terms have no parent "
+            f"and no child ({some(lines, 3)}): if cells were merged, fill in each row's parent"
+        )
 
 
 def _chosen(names: list[str], columns: Sequence[str | int]) -> Layout:

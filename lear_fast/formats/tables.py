@@ -34,6 +34,8 @@ class Row(NamedTuple):
 
 def read(path: PathLike, encoding: str | None) -> tuple[str, Iterator[Row]]:
     """The delimiter, and the rows that are not empty."""
+    if (suffix := plain_suffix(path)) in (".xlsx", ".xls", ".ods", ".numbers", ".parquet"):
+        raise FileError(path, f"a {suffix} file is not text: save it as CSV (UTF-8)")
     lines = enumerate(text_lines(path, encoding), 1)
     filled = ((number, line) for number, line in lines if line.strip(" \t\n"))
     sample = list(islice(filled, SAMPLE))
@@ -43,7 +45,7 @@ def read(path: PathLike, encoding: str | None) -> tuple[str, Iterator[Row]]:
         texts = [line.strip() for _, line in sample]
         plain = [text for text in texts if not text.lstrip('"').startswith("#")]
         tagged = [text for text in texts if not _is_comment(text)]
-        delimiter = _delimiter(plain or tagged, plain_suffix(path))
+        delimiter = _delimiter(plain or tagged, suffix)
     return delimiter, (row for row in _rows(path, chain(sample, filled), delimiter) if row.cells)
 
 

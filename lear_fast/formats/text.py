@@ -21,6 +21,7 @@ _FIELD = re.compile(rb"[^ \t\r\n]+")
 _NUMBER = re.compile(rb"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf|infinity)", re.I)
 _FRACTION = re.compile(rb"[-+]?\d*\.\d+(?:e[-+]?\d+)?", re.I)
 _LINE = re.compile(rb"[^ \t\r\n][^\n]*")
+_LABELS = re.compile(rb"([^\t\n]*)(\t0[\t\d]*)\r?\n(?=[^\t\n]*\t-?\d+\.\d)")
 _MAX_THREADS = 8  # past this the serial share dominates, and waiting blocks add up
 
 
@@ -144,6 +145,10 @@ def _layout(path: PathLike, head: bytes, format: str | None) -> tuple[int | None
     header = None if format == "glove" else HEADER.match(head)
     if format == "word2vec" and not header:
         raise FileError(path, "there is no `count dim` header: leave out format=", 1)
+    if format != "word2vec" and (labels := _LABELS.match(head)) and _counts_up(*labels.groups()):
+        dim = len(labels[2].split())
+        check_dimension(dim, f"{printable(path)}, line 1")
+        return None, dim, labels.end()
     row = _LINE.search(head, header.end() if header else 0)
     numbers = count_numbers(row[0]) if row else 0
     # "1990 5" is a row, not a header, if the next row has one number as well.
@@ -163,6 +168,12 @@ def _layout(path: PathLike, head: bytes, format: str | None) -> tuple[int | None
         )
     check_dimension(numbers, f"{printable(path)}, line {line}")
     return None, numbers, 0
+
+
+def _counts_up(name: bytes, labels: bytes) -> bool:
+    """pandas numbers its columns from 0. Under a name, a few such could as well be a word's row."""
+    fields = labels.split()
+    return fields == [b"%d" % i for i in range(len(fields))] and (not name or len(fields) > 3)
 
 
 def _diagnose(line: bytes, dim: int) -> str:

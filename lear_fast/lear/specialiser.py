@@ -9,7 +9,7 @@ from ..arrays import Array, measure
 from ..constraints import as_constraints
 from ..formats import archive
 from ..formats.streams import FileError, PathLike, writing
-from ..loading import as_vectors, has_words
+from ..loading import as_vectors, has_words, is_frame
 from ..parallel import thread_count
 from ..progress import Watcher, check_watcher
 from ..reports import SpecialiseReport
@@ -55,7 +55,7 @@ class Specialiser:
         A trained word's own vector goes to its trained place. All-zero rows stay zero.
         """
         carrier = self._fitted()
-        named = has_words(vectors)
+        named = has_words(vectors) or is_frame(vectors)
         single = not named and np.ndim(vectors) == 1
         given = as_vectors([vectors] if single else vectors)
         if (dim := given.matrix.shape[1]) != carrier.anchors.shape[1]:

@@ -34,6 +34,9 @@ FORMS = {
     "broader": "broader_term,narrower_term\n" + FLIPPED,
     "identifiers": "parentId,childId\n" + FLIPPED,
     "categories": "Categories,Subcategories\n" + FLIPPED,
+    "kinds of parent": "ParentCategory,child_node\n" + FLIPPED,
+    "parent of a category": "parent_category,Category\n" + FLIPPED,
+    "hyphen": "Category,Sub-category\n" + FLIPPED,
     "category": "category,word\n" + FLIPPED,
     "parent of a term": "parent,term\n" + FLIPPED,
     "commented header": "# parent,child\n" + FLIPPED,
@@ -104,7 +107,8 @@ def test_what_the_csv_module_quotes_reads_back(tmp_path_factory, pairs, delimite
         ("kid,class\n", [("kid", "class")]),
         ("child,person\ndog,animal\n", [("child", "person"), PAIRS[0]]),
         ("term word\ndog animal\n", [("term", "word"), PAIRS[0]]),
-        ("child,parent\nliving thing,\ndog,animal\n", [PAIRS[0]]),
+        ("child,parent\nliving thing,\noak,living thing\n", [("oak", "living thing")]),
+        ("parent,child\n,animal\nanimal,dog\n", [PAIRS[0]]),
     ],
 )
 def test_odd_terms_are_terms(write, text, pairs):
@@ -122,6 +126,9 @@ def test_names_of_a_hierarchy_are_words_among_antonyms(write):
         (PLAIN + "# of items,count\n", "line 4: '# of items'.*put it in quotes", PAIRS),
         ("term,word\n" + PLAIN, "line 1: 'term', 'word' was taken for a header", PAIRS),
         ("parent,item\n" + PLAIN, "line 1: .*taken for a pair", [("parent", "item"), *PAIRS]),
+        ("Category,Item\n", "line 1: .*taken for a pair", [("Category", "Item")]),
+        ("Parent Firm,Firm\n", "line 1: .*taken for a pair", [("Parent Firm", "Firm")]),
+        ("parent,child\nanimal,dog\n,cat\n,cow\n", "line 3: 2 terms .*merged", PAIRS[:1]),
         ("", "holds no pairs", []),
         ("child,parent\n", "holds no pairs", []),
     ],
@@ -209,3 +216,8 @@ def test_another_encoding_is_asked_for_and_then_read(write, encoding, line):
 def test_a_broken_file_names_the_line(write, text, message):
     with pytest.raises(ValueError, match=rf"file\.txt, {message}"):
         hypernyms(write(text))
+
+
+def test_a_workbook_is_refused_by_name(write):
+    with pytest.raises(ValueError, match="save it as CSV"):
+        hypernyms(write(b"PK\x03\x04\0\xff", "a.xlsx"))

@@ -64,6 +64,31 @@ def test_data_frames():
         lf.Constraints(synonyms=frame(PAIRS, columns=["word", "word"]))
 
 
+@pytest.mark.parametrize("names", [("parent", "item"), ("parent_id", "id"), ("x", "Sub Category")])
+def test_one_name_decides_a_frames_direction(names):
+    frame = pytest.importorskip("pandas").DataFrame([(b, a) for a, b in PAIRS], columns=names)
+    assert lf.Constraints(hypernyms=frame).hypernyms == PAIRS
+    assert lf.Constraints(hypernyms=frame[list(names[::-1])]).hypernyms == PAIRS
+
+
+def test_a_frame_of_doubtful_direction_gets_a_warning():
+    frame = pytest.importorskip("pandas").DataFrame(PAIRS, columns=["Category", "Item"])
+    with pytest.warns(UserWarning, match="first column for the specific word"):
+        assert lf.Constraints(hypernyms=frame).hypernyms == PAIRS
+
+
+def test_identifiers_that_pandas_made_floats(write):
+    frame = pytest.importorskip("pandas").read_csv(write("child,parent\n1,\n2,1\n3,2\n"))
+    with pytest.warns(UserWarning, match="1 missing cells"):
+        assert lf.Constraints(hypernyms=frame).hypernyms == [(2, 1), (3, 2)]
+
+
+def test_closure_warns_where_case_breaks_a_chain():
+    pairs = [("dog", "Mammal"), ("mammal", "animal")]
+    with pytest.warns(UserWarning, match="'Mammal', 'mammal'.*spell them alike"):
+        assert lf.Constraints(hypernyms=pairs).closure().hypernyms == pairs
+
+
 def test_a_root_with_no_parent_gives_no_pair_in_a_frame(write):
     path = write("child,parent\nanimal,\ndog,animal\n")
     with pytest.warns(UserWarning, match="1 missing cells"):

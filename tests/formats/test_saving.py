@@ -146,3 +146,8 @@ def test_the_destination_is_checked_before_anything_is_read(tmp_path, capsys, na
         VECTORS.save(tmp_path / name)
     assert main(["specialise", "absent.vec", "--synonyms", "absent", "-o", str(tmp_path / name)])
     assert "cannot write" in capsys.readouterr().err
+
+
+def test_a_format_that_loses_the_distance_says_so(tmp_path):
+    with pytest.warns(UserWarning, match="only .npz keeps the distance d1"):
+        lf.Vectors(["a"], [[1, 2]], distance="d1").save(tmp_path / "a.vec")

@@ -157,3 +157,13 @@ def test_rows_and_line_numbers_carry_across_blocks(write):
 def test_wrong_options_are_named(write, options, message):
     with pytest.raises(ValueError, match=message):
         lf.load(write(ROWS), **options)
+
+
+@pytest.mark.parametrize("name", [None, "word"])
+def test_the_column_numbers_that_pandas_writes_are_no_word(tmp_path, name):
+    matrix = np.arange(10, dtype=np.float32).reshape(2, 5)
+    frame = pytest.importorskip("pandas").DataFrame(matrix, ["a", "b"]).rename_axis(name)
+    for header in (True, False):
+        frame.to_csv(tmp_path / "a.tsv", sep="\t", header=header)
+        found = lf.load(tmp_path / "a.tsv")
+        assert (found.words, found.matrix.tolist()) == (["a", "b"], matrix.tolist())

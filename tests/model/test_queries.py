@@ -87,3 +87,10 @@ def test_the_sample_knows_its_parents(sample):
     space = lf.specialise(*sample)
     assert "computer" in dict(space.parents("laptop", 3))
     assert "car" in dict(space.parents("sedan", 3))
+
+
+def test_a_frame_or_vectors_query_by_their_rows():
+    space = lf.Vectors(["a", "b"], [[1, 0], [0, 1]])
+    rows = [[3, 4], [0, 2]]
+    for query in (lf.Vectors(["a", "new"], rows), pytest.importorskip("pandas").DataFrame(rows)):
+        assert space.generality(query).tolist() == [5, 2]

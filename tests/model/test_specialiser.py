@@ -1,12 +1,14 @@
 import json
 import pickle
 import zipfile
+from collections import OrderedDict
 from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from problems import random_problem
 
 import lear_fast as lf
 
@@ -176,3 +178,13 @@ def test_files_that_hold_no_whole_model_are_refused(tmp_path):
             bad.writestr(name, data)
     with pytest.raises(ValueError, match=r"bad\.npz: the model is damaged"):
         lf.Specialiser.load(tmp_path / "bad.npz")
+
+
+def test_any_mapping_or_frame_keeps_its_words():
+    matrix, pairs = random_problem()
+    model, words = lf.Specialiser().fit(matrix, pairs), ["x", "y"]
+    frame = pytest.importorskip("pandas").DataFrame(matrix[:2], words)
+    for source in (OrderedDict(zip(words, matrix, strict=False)), frame):
+        placed = model.transform(source)
+        assert placed.words == words
+        assert np.array_equal(placed.matrix, model.transform(matrix[:2]))
