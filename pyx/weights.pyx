@@ -68,33 +68,37 @@ def multiple_weights(
     `blocks` may be None. Where there is no null space to draw on, W is the single vector.
     """
     cdef int k = neighbours.shape[1], d = points.shape[1], m = min(k, d), rank, s, j
-    cdef vector[double] g = vector[double](<size_t>k * d), q = vector[double](<size_t>k * m)
+    cdef vector[double] g = vector[double](<size_t>k * d), q
     cdef vector[double] gram = vector[double](<size_t>m * m), spare = vector[double](<size_t>m * m)
     cdef vector[double] w = vector[double](k), v = vector[double](k), z = vector[double](d)
-    cdef vector[float] scratch
+    cdef vector[float] rough_q, rough
     cdef double alpha, beta, rcond, one = 1
-    cdef bint wanted = blocks is not None
+    cdef double* block
+    cdef bint wanted = blocks is not None, roughly
     cdef Py_ssize_t i
     with nogil:
         for i in range(queries.shape[0]):
+            block = &blocks[i, 0, 0] if wanted else NULL
             gather(&points[0, 0], &queries[i, 0], &neighbours[i, 0], k, d, g.data(), gram.data())
             copy(gram.begin(), gram.end(), spare.begin())
             solve(g.data(), spare.data(), k, d, regularisation, z.data(), w.data())
             copy(gram.begin(), gram.end(), spare.begin())
             rcond = factorise(spare.data(), d) if eta == 0 and k > d else 0
+            roughly = wanted and rcond >= WELL_CONDITIONED and min(d, k - d) >= WIDE
             if rcond >= 100 * NEGLIGIBLE:  # full rank, so Q is G inv(L)t
                 rank = d
                 alpha = project_ones(g.data(), spare.data(), k, d, z.data(), v.data())
-                if wanted and rcond >= WELL_CONDITIONED and min(d, k - d) >= WIDE:
-                    rough_projector(g.data(), spare.data(), k, d, scratch, &blocks[i, 0, 0])
+                if roughly:
+                    rough_projector(g.data(), spare.data(), k, d, rough_q, rough)
                 elif wanted:
                     dtrsm("L", "L", "N", "N", &d, &k, &one, spare.data(), &d, g.data(), &d)
-                    projector(g.data(), k, d, &blocks[i, 0, 0])
+                    projector(g.data(), k, d, block)
             else:
+                q.resize(<size_t>k * m)
                 rank = basis_by_spectrum(g.data(), gram.data(), k, d, eta, z.data(), q.data())
                 alpha = project_ones(q.data(), NULL, k, rank, z.data(), v.data())
                 if wanted:
-                    projector(q.data(), k, rank, &blocks[i, 0, 0])
+                    projector(q.data(), k, rank, block)
             s = k - rank
             if s == 0 or alpha < NEGLIGIBLE * k:
                 rank, s, beta = -1, 1, 1
@@ -108,8 +112,10 @@ def multiple_weights(
             for j in range(k):
                 means[i, j] = v[j] / s + beta * w[j]
                 v[j] += 0.5 * beta * s * w[j]
-            if wanted:
-                finish_block(k, rank >= 0, beta, v.data(), w.data(), &blocks[i, 0, 0])
+            if roughly:
+                finish_block(k, rank >= 0, beta, v.data(), w.data(), rough.data(), block)
+            elif wanted:
+                finish_block(k, rank >= 0, beta, v.data(), w.data(), block, block)
 
 
 def add_blocks(
@@ -118,12 +124,15 @@ def add_blocks(
     """Add each block at its neighbours, which ascend. Lower triangles only."""
     cdef Py_ssize_t i, a, b
     cdef double* row
+    cdef const double* values
+    cdef const int* near
     with nogil:
         for i in range(blocks.shape[0]):
+            near = &neighbours[i, 0]
             for a in range(blocks.shape[1]):
-                row = &matrix[neighbours[i, a], 0]
+                row, values = &matrix[near[a], 0], &blocks[i, a, 0]
                 for b in range(a + 1):
-                    row[neighbours[i, b]] += blocks[i, a, b]
+                    row[near[b]] += values[b]
 
 
 cdef void gather(
@@ -271,25 +280,25 @@ cdef void projector(double* q, int k, int rank, double* block) noexcept nogil:
 
 
 cdef int rough_projector(
-    double* g, double* factor, int k, int d, vector[float]& scratch, double* block
+    double* g, double* factor, int k, int d, vector[float]& q, vector[float]& square
 ) except -1 nogil:
     """The same in float32, from G and its factor L."""
-    cdef Py_ssize_t i, size = <Py_ssize_t>k * d
+    cdef Py_ssize_t i, j, part
     cdef float one = 1, zero = 0
-    scratch.resize(size + <Py_ssize_t>k * k)
-    cdef float* q = scratch.data()
-    cdef float* square = q + size  # L, and then the product
-    copy(g, g + size, q)
-    copy(factor, factor + <Py_ssize_t>d * d, square)
-    strsm("L", "L", "N", "N", &d, &k, &one, square, &d, q, &d)
-    ssyrk("U", "T", &k, &d, &one, q, &d, &zero, square, &k)
-    for i in range(k):
-        copy(square + i * k, square + i * k + i + 1, block + i * k)
+    q.resize(<size_t>k * d)
+    square.resize(<size_t>k * k)
+    for part in range(0, k, 16):  # transposed, since BLAS solves much faster from the right
+        for j in range(d):
+            for i in range(part, min(part + 16, k)):
+                q[j * k + i] = <float>g[i * d + j]
+    copy(factor, factor + <Py_ssize_t>d * d, square.data())
+    strsm("R", "L", "T", "N", &k, &d, &one, square.data(), &d, q.data(), &k)
+    ssyrk("U", "N", &k, &d, &one, q.data(), &k, &zero, square.data(), &k)
     return 0
 
 
 cdef void finish_block(
-    int k, bint with_p, double beta, double* u, double* w, double* block
+    int k, bint with_p, double beta, double* u, double* w, floating* qqt, double* block
 ) noexcept nogil:
     """From Q Qt to P + beta (u wt + w ut), or to that without P."""
     cdef Py_ssize_t i, j
@@ -297,5 +306,5 @@ cdef void finish_block(
     for i in range(k):
         left, right = beta * u[i], beta * w[i]
         for j in range(i + 1):
-            block[i * k + j] = left * w[j] + right * u[j] - share * block[i * k + j]
+            block[i * k + j] = left * w[j] + right * u[j] - share * qqt[i * k + j]
         block[i * k + i] += share
