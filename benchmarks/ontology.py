@@ -15,7 +15,7 @@ import workload
 import lear_fast as lf
 
 LEAVES = 1000
-SEEDS = (0, 1, 2)  # the settings were chosen on another split
+SEEDS = (0, 1, 2)  # the settings were chosen on seeds 100 to 102
 
 Above = dict[str, set[str]]
 

@@ -1,7 +1,12 @@
 from .arrays import Array, Doubles, Indices
 
 def single_weights(
-    points: Array, queries: Array, neighbours: Indices, regularisation: float, out: Array
+    points: Array,
+    queries: Array,
+    neighbours: Indices,
+    regularisation: float,
+    scales: Array,
+    out: Array,
 ) -> None: ...
 def spectra(points: Doubles, queries: Doubles, neighbours: Indices, out: Doubles) -> None: ...
 def multiple_weights(

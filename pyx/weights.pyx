@@ -23,17 +23,18 @@ def single_weights(
     const floating[:, ::1] queries,
     const int[:, ::1] neighbours,
     double regularisation,
+    const floating[:, ::1] scales,
     floating[:, ::1] out,
 ):
-    """The regularised weights of each query: they sum to 1."""
+    """The regularised weights of each query: they sum to 1. `scales` multiply G's rows."""
     cdef int k = neighbours.shape[1], d = points.shape[1], m = min(k, d)
     cdef vector[floating] g = vector[floating](<size_t>k * d)
     cdef vector[floating] gram = vector[floating](<size_t>m * m), z = vector[floating](d)
     cdef Py_ssize_t i
     with nogil:
         for i in range(queries.shape[0]):
-            gather(&points[0, 0], &queries[i, 0], &neighbours[i, 0], k, d, g.data(), gram.data())
-            solve(g.data(), gram.data(), k, d, regularisation, z.data(), &out[i, 0])
+            gather(points, &queries[i, 0], &neighbours[i, 0], &scales[i, 0], k, g.data(), gram.data())
+            solve(g.data(), gram.data(), &scales[i, 0], k, d, regularisation, z.data(), &out[i, 0])
 
 
 def spectra(
@@ -45,10 +46,11 @@ def spectra(
     """The min(k, d) squared singular values of each G, ascending, as shares of their sum."""
     cdef int k = neighbours.shape[1], d = points.shape[1], m = min(k, d)
     cdef vector[double] g = vector[double](<size_t>k * d), gram = vector[double](<size_t>m * m)
+    cdef vector[double] ones = vector[double](k, 1)
     cdef Py_ssize_t i
     with nogil:
         for i in range(queries.shape[0]):
-            gather(&points[0, 0], &queries[i, 0], &neighbours[i, 0], k, d, g.data(), gram.data())
+            gather(points, &queries[i, 0], &neighbours[i, 0], ones.data(), k, g.data(), gram.data())
             diagonalise(gram.data(), m, &out[i, 0], False)
 
 
@@ -71,6 +73,7 @@ def multiple_weights(
     cdef vector[double] g = vector[double](<size_t>k * d), q
     cdef vector[double] gram = vector[double](<size_t>m * m), spare = vector[double](<size_t>m * m)
     cdef vector[double] w = vector[double](k), v = vector[double](k), z = vector[double](d)
+    cdef vector[double] ones = vector[double](k, 1)
     cdef vector[float] rough_q, rough
     cdef double alpha, beta, rcond, one = 1
     cdef double* block
@@ -79,9 +82,9 @@ def multiple_weights(
     with nogil:
         for i in range(queries.shape[0]):
             block = &blocks[i, 0, 0] if wanted else NULL
-            gather(&points[0, 0], &queries[i, 0], &neighbours[i, 0], k, d, g.data(), gram.data())
+            gather(points, &queries[i, 0], &neighbours[i, 0], ones.data(), k, g.data(), gram.data())
             copy(gram.begin(), gram.end(), spare.begin())
-            solve(g.data(), spare.data(), k, d, regularisation, z.data(), w.data())
+            solve(g.data(), spare.data(), ones.data(), k, d, regularisation, z.data(), w.data())
             copy(gram.begin(), gram.end(), spare.begin())
             rcond = factorise(spare.data(), d) if eta == 0 and k > d else 0
             roughly = wanted and rcond >= WELL_CONDITIONED and min(d, k - d) >= WIDE
@@ -136,19 +139,19 @@ def add_blocks(
 
 
 cdef void gather(
-    const floating* points, const floating* query, const int* neighbours, int k, int d,
-    floating* g, floating* gram,
+    const floating[:, ::1] points, const floating* query, const int* neighbours,
+    const floating* scales, int k, floating* g, floating* gram,
 ) noexcept nogil:
     """Fill G, and the smaller of its two Gram matrices. Both are scaled to a trace of 1."""
-    cdef int m = min(k, d), inner = max(k, d)
+    cdef int d = points.shape[1], m = min(k, d), inner = max(k, d)
     cdef char* form = "T" if k <= d else "N"
-    cdef floating one = 1, zero = 0, trace = 0
+    cdef floating one = 1, zero = 0, trace = 0, scale
     cdef const floating* point
     cdef Py_ssize_t i, j
     for i in range(k):
-        point = points + <Py_ssize_t>neighbours[i] * d
+        point, scale = &points[neighbours[i], 0], scales[i]
         for j in range(d):
-            g[i * d + j] = point[j] - query[j]
+            g[i * d + j] = scale * (point[j] - query[j])
     if floating is float:
         ssyrk("L", form, &m, &inner, &one, g, &d, &zero, gram, &m)
     else:
@@ -166,16 +169,20 @@ cdef void gather(
 
 
 cdef int solve(
-    floating* g, floating* gram, int k, int d, double regularisation, floating* z, floating* w
+    floating* g, floating* gram, const floating* scales, int k, int d, double regularisation,
+    floating* z, floating* w,
 ) except -1 nogil:
-    """Solve (G Gt + regularisation I) w = 1, by Woodbury's identity if k > d. Spoils `gram`."""
+    """w is `scales` times the solution of (G Gt + regularisation I) y = scales, brought to sum 1.
+
+    Uses Woodbury's identity if k > d. Spoils `gram`.
+    """
     cdef int m = min(k, d), unit = 1, info
     cdef floating one = 1, zero = 0, minus = -1
     cdef double total = 0
     cdef Py_ssize_t i
     for i in range(m):
         gram[i * m + i] += <floating>regularisation
-    fill(w, w + k, one)
+    copy(scales, scales + k, w)
     if floating is float:
         if k > d:
             sgemv("N", &d, &k, &one, g, &d, w, &unit, &zero, z, &unit)
@@ -189,6 +196,7 @@ cdef int solve(
         if k > d:
             dgemv("T", &d, &k, &minus, g, &d, z, &unit, &one, w, &unit)
     for i in range(k):
+        w[i] *= scales[i]
         total += w[i]
     if info != 0 or not total > 0:
         raise ValueError("a neighbourhood has no weights: rescale the vectors to ordinary sizes")

@@ -19,6 +19,7 @@ from ..progress import Watcher, stage
 _LEFT_OUT = 2000  # anchors to calibrate on
 _MAX_STRETCH = 4.0  # where lengths can hardly be predicted, more would only blow up the noise
 _SAME = 1e-8  # a smaller squared distance between directions is rounding
+_NEAR = 1e-4  # the search's float32 costs cannot tell smaller ones well
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Carrier:
     slope: Array  # of the log length, by the original direction
     neighbours: int = 160
     regularisation: float = 0.006
+    smoothing: float = 0.4  # lengths are noisy, so this share of their weights is spread evenly
     kept: float = 0.0  # the share of the residual that stays in the direction
     stretch: float = 1.0
     shift: float = 0.0
@@ -86,7 +88,7 @@ class Carrier:
         along, total = products.sum(axis=1)
         # Averaging shrinks lengths towards their mean. Undo that, so that words of a given true
         # length are right on average.
-        truth = self._logs[rows, 0].astype(np.float64)
+        truth = self._logs[rows].astype(np.float64)
         (variance, covariance), _ = np.cov(truth, guesses)
         stretch = float(np.clip(variance / covariance, 1, _MAX_STRETCH)) if covariance > 0 else 1.0
         return replace(
@@ -103,9 +105,11 @@ class Carrier:
         k = min(self.neighbours, len(self.anchors) - (skip is not None))
         near, costs = nearest_with_costs(units, self.anchors, self._bias, k, skip)
         closest = np.where(costs == costs.min(axis=1)[:, None], near, len(self.anchors)).min(axis=1)
-        weights = single_weights(self.anchors, units, near, self.regularisation)
+        squares = np.maximum(2 * costs + 1, _NEAR)  # the squared distances, at unit length
+        weights = single_weights(self.anchors, units, near, self.regularisation, squares)
         residuals = units - blend(weights, near, self.anchors)
-        logs = blend(weights, near, self._logs)[:, 0] + residuals @ self.slope
+        smooth = (1 - self.smoothing) * weights + self.smoothing / k
+        logs = units @ self.slope + (smooth * self._unexplained[near]).sum(axis=1)
         return blend(weights, near, self.directions), residuals, logs.astype(np.float64), closest
 
     def _blocks(self, count: int) -> list[slice]:
@@ -116,8 +120,13 @@ class Carrier:
         return half_squares(self.anchors)
 
     @cached_property
-    def _logs(self) -> Matrix:
-        return np.log(self.lengths)
+    def _logs(self) -> Array:
+        return np.log(self.lengths[:, 0])
+
+    @cached_property
+    def _unexplained(self) -> Array:
+        errors: Array = self._logs - self.anchors @ self.slope
+        return errors
 
 
 def _ridge(points: Matrix, values: Array) -> Array:

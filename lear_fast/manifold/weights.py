@@ -20,10 +20,16 @@ def block_size(k: int, dim: int) -> int:
     return int(np.clip(2e9 / (k * dim * min(k, dim) + 10 * min(k, dim) ** 3), 1, 256))
 
 
-def single_weights(points: Array, queries: Array, near: Indices, regularisation: float) -> Array:
-    """Solves (G Gt + regularisation * trace I) w = 1, with w scaled to sum to 1."""
-    weights = np.empty(near.shape, points.dtype)
-    _weights.single_weights(points, queries, near, regularisation, weights)
+def single_weights(
+    points: Array, queries: Array, near: Indices, regularisation: float, penalties: Array | int = 1
+) -> Array:
+    """Solves (G Gt + regularisation * trace(G Gt / P) P) w = 1, with w scaled to sum to 1.
+
+    P is the diagonal matrix of each neighbour's penalty.
+    """
+    weights, scales = np.empty((2, *near.shape), points.dtype)
+    scales[:] = 1 / np.sqrt(penalties)
+    _weights.single_weights(points, queries, near, regularisation, scales, weights)
     return weights
 
 

@@ -38,6 +38,18 @@ def test_single_weights_agree_with_the_svd(seed, k, dim, rank, dtype, regularisa
     assert_allclose(found, expected, atol=TOLERANCE[dtype])
 
 
+@given(seeds, sizes, sizes, floats)
+def test_each_neighbour_can_have_its_own_penalty(seed, k, dim, dtype):
+    points, queries, near = problem(k, dim, seed, dtype=dtype)
+    penalties = np.random.default_rng(seed).uniform(0.01, 4, near.shape)
+    found = weights.single_weights(points, queries, near, 0.01, penalties)
+    for g, penalty, w in zip(points[near] - queries[:, None], penalties, found, strict=True):
+        gram = g.astype(float) @ g.T
+        ridge = 0.01 * np.sum(gram.diagonal() / penalty) * np.diag(penalty)
+        expected = np.linalg.solve(gram + ridge, np.ones(k))
+        assert_allclose(w, expected / expected.sum(), atol=TOLERANCE[dtype])
+
+
 @pytest.mark.parametrize(
     ("k", "dim", "rank", "eta", "counts"),
     [

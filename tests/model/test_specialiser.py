@@ -43,10 +43,12 @@ def test_transform_agrees_with_a_numpy_twin(sample, model):
     for point, placed in zip(x, model.transform(sample[0][HIDDEN]), strict=True):
         near = np.argsort(-anchors @ point)[:160]
         gram = (anchors[near] - point) @ (anchors[near] - point).T
-        w = np.linalg.solve(gram + 0.006 * np.trace(gram) * np.eye(160), np.ones(160))
+        w = np.linalg.solve(gram + 0.006 * 160 * np.diag(gram.diagonal()), np.ones(160))
         w /= w.sum()
         residual = point - w @ anchors[near]
-        log = carrier.stretch * (w @ logs[near] + residual @ slope) + carrier.shift
+        v = 0.6 * w + 0.4 / 160
+        guess = v @ logs[near] + (point - v @ anchors[near]) @ slope
+        log = carrier.stretch * guess + carrier.shift
         direction = unit(w @ carrier.directions[near] + carrier.kept * residual)
         length = np.exp(np.clip(log, logs.min(), logs.max()))
         np.testing.assert_allclose(placed, direction * length, atol=1e-3)
@@ -161,7 +163,7 @@ def test_a_model_of_format_version_1_still_opens():
     assert model.vectors_.words == ["terrier", "dog", "cat", "animal", "stone"]
     assert model.vectors_.report.words_moved == 4
     np.testing.assert_allclose(
-        model.transform([1, 2, 3]), [0.455979, 0.740155, 0.739121], rtol=1e-4
+        model.transform([1, 2, 3]), [0.458443, 0.722660, 0.754743], rtol=1e-4
     )
 
 
