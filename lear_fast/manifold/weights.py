@@ -27,8 +27,8 @@ def single_weights(
 
     P is the diagonal matrix of each neighbour's penalty.
     """
-    weights, scales = np.empty((2, *near.shape), points.dtype)
-    scales[:] = 1 / np.sqrt(penalties)
+    weights = np.empty(near.shape, points.dtype)
+    scales = np.full_like(weights, 1 / np.sqrt(penalties))
     _weights.single_weights(points, queries, near, regularisation, scales, weights)
     return weights
 
