@@ -60,8 +60,9 @@ class Carrier:
 
         def work(span: slice) -> None:
             units = split(matrix[rows[span]])[0]
-            blended, residuals, logs, closest = self._predict(units)
-            directions, sizes = split(blended + np.float32(self.kept) * residuals)
+            weights, near, logs, closest = self._predict(units)
+            blended = blend(weights, near, self._moves)
+            directions, sizes = split(blended + np.float32(self.kept) * units)
             directions[sizes == 0] = units[sizes == 0]  # exact opposites cancel
             lengths = np.exp(np.clip(self.stretch * logs + self.shift, low, high))[:, None]
             known = np.square(units - self.anchors[closest]).sum(axis=1) < _SAME
@@ -79,7 +80,9 @@ class Carrier:
 
         def work(span: slice) -> None:
             own = rows[span]
-            blended, residuals, guesses[span], _ = self._predict(self.anchors[own], own)
+            weights, near, guesses[span], _ = self._predict(self.anchors[own], own)
+            blended = blend(weights, near, self.directions)
+            residuals = self.anchors[own] - blend(weights, near, self.anchors)
             products[0, span] = ((self.directions[own] - blended) * residuals).sum(axis=1)
             products[1, span] = np.square(residuals).sum(axis=1)
 
@@ -100,24 +103,28 @@ class Carrier:
 
     def _predict(
         self, units: Matrix, skip: Array | None = None
-    ) -> tuple[Matrix, Matrix, Doubles, Indices]:
-        """Blended directions, residuals, log lengths before the stretch, and closest anchors."""
+    ) -> tuple[Matrix, Indices, Doubles, Indices]:
+        """Weights, their anchors, log lengths before the stretch, and the closest anchors."""
         k = min(self.neighbours, len(self.anchors) - (skip is not None))
         near, costs = nearest_with_costs(units, self.anchors, self._bias, k, skip)
         closest = np.where(costs == costs.min(axis=1)[:, None], near, len(self.anchors)).min(axis=1)
         squares = np.maximum(2 * costs + 1, _NEAR)  # the squared distances, at unit length
         weights = single_weights(self.anchors, units, near, self.regularisation, squares)
-        residuals = units - blend(weights, near, self.anchors)
         smooth = (1 - self.smoothing) * weights + self.smoothing / k
         logs = units @ self.slope + (smooth * self._unexplained[near]).sum(axis=1)
-        return blend(weights, near, self.directions), residuals, logs.astype(np.float64), closest
+        return weights, near, logs.astype(np.float64), closest
 
     def _blocks(self, count: int) -> list[slice]:
-        return spans(count, min(256, int(5e9 / self.anchors.size)))
+        return spans(count, min(512, int(9e9 / self.anchors.size)))
 
     @cached_property
     def _bias(self) -> Array:
         return half_squares(self.anchors)
+
+    @cached_property
+    def _moves(self) -> Matrix:
+        """One blend of these does for the directions' and the residual's."""
+        return self.directions - np.float32(self.kept) * self.anchors
 
     @cached_property
     def _logs(self) -> Array:
