@@ -77,7 +77,7 @@ def multiple_weights(
     cdef vector[float] rough_q, rough
     cdef double alpha, beta, rcond, one = 1
     cdef double* block
-    cdef bint wanted = blocks is not None, roughly
+    cdef bint wanted = blocks is not None, roughly, with_p
     cdef Py_ssize_t i
     with nogil:
         for i in range(queries.shape[0]):
@@ -103,8 +103,9 @@ def multiple_weights(
                 if wanted:
                     projector(q.data(), k, rank, block)
             s = k - rank
-            if s == 0 or alpha < NEGLIGIBLE * k:
-                rank, s, beta = -1, 1, 1
+            with_p = not (s == 0 or alpha < NEGLIGIBLE * k)
+            if not with_p:
+                s, beta = 1, 1
                 fill(v.begin(), v.end(), 0)
             else:
                 alpha = sqrt(alpha / s)
@@ -116,9 +117,9 @@ def multiple_weights(
                 means[i, j] = v[j] / s + beta * w[j]
                 v[j] += 0.5 * beta * s * w[j]
             if roughly:
-                finish_block(k, rank >= 0, beta, v.data(), w.data(), rough.data(), block)
+                finish_block(k, with_p, beta, v.data(), w.data(), rough.data(), block)
             elif wanted:
-                finish_block(k, rank >= 0, beta, v.data(), w.data(), block, block)
+                finish_block(k, with_p, beta, v.data(), w.data(), block, block)
 
 
 def add_blocks(
@@ -127,15 +128,12 @@ def add_blocks(
     """Add each block at its neighbours, which ascend. Lower triangles only."""
     cdef Py_ssize_t i, a, b
     cdef double* row
-    cdef const double* values
-    cdef const int* near
     with nogil:
         for i in range(blocks.shape[0]):
-            near = &neighbours[i, 0]
             for a in range(blocks.shape[1]):
-                row, values = &matrix[near[a], 0], &blocks[i, a, 0]
+                row = &matrix[neighbours[i, a], 0]
                 for b in range(a + 1):
-                    row[near[b]] += values[b]
+                    row[neighbours[i, b]] += blocks[i, a, b]
 
 
 cdef void gather(
