@@ -15,7 +15,7 @@ FLAGS = ["-O3", "-g0", "-pthread", "-fno-math-errno", "-ffp-contract=fast"]
 if sys.platform == "darwin":
     os.environ.setdefault("MACOSX_DEPLOYMENT_TARGET", "13.3")  # for std::to_chars of a float
 
-fingerprint = runpy.run_path("lear_fast/fingerprint.py")["fingerprint"](Path())
+fingerprint = runpy.run_path("lear_fast/support/fingerprint.py")["fingerprint"](Path())
 core = Pybind11Extension(
     "lear_fast._core",
     sorted(glob("csrc/*.cpp")),

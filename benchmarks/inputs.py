@@ -5,7 +5,7 @@ import workload
 
 import lear_fast as lf
 from lear_fast import data
-from lear_fast.arrays import Array
+from lear_fast.numerics.rows import Array
 
 PAPER = workload.is_ready()
 NAME = (

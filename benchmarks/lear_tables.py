@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 import workload
 
 import lear_fast as lf
-from lear_fast.arrays import split
 from lear_fast.evaluation import score
+from lear_fast.numerics.rows import directions_and_lengths
 
 CHAINS = (
     "terrier dog mammal vertebrate animal organism",
@@ -47,7 +47,10 @@ def main() -> None:
     row("GloVe", scores(glove))
     space = lf.specialise(glove, constraints, entailment_weight=0)
     row("SYM-ONLY", scores(space))
-    row("SYM-ONLY, at unit length", scores(lf.Vectors(space.words, split(space.matrix)[0])))
+    row(
+        "SYM-ONLY, at unit length",
+        scores(lf.Vectors(space.words, directions_and_lengths(space.matrix)[0])),
+    )
     row("ASYM-ONLY", scores(lf.specialise(glove, constraints, attract_hypernyms=False)))
     row("FULL, D2", scores(full))
     for distance in ("d1", "d3"):

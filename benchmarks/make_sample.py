@@ -10,8 +10,8 @@ import numpy as np
 import workload
 
 import lear_fast as lf
-from lear_fast.constraints import RELATIONS
 from lear_fast.data import FOLDER
+from lear_fast.lexicon.constraints import RELATIONS
 
 SIZE = 4000
 SHOWN = """

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from threadpoolctl import threadpool_limits
 
-from lear_fast.parallel import thread_count
+from lear_fast.support.threads import thread_count
 
 CPUS = thread_count(None)
 MB = 1e6

@@ -11,7 +11,7 @@ from measuring import CPUS, MB, Cost
 from threadpoolctl import threadpool_info
 
 import lear_fast as lf
-from lear_fast.native import chosen_kernels
+from lear_fast.support.native import chosen_kernels
 
 _SECTIONS = ("training", "scaling", "refinement", "files", "carrying")
 _COLUMNS = ("", "seconds", "peak MB", "ratio", "", "target")

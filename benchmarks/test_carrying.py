@@ -8,7 +8,7 @@ from baselines import lear, matmul
 from measuring import MB, Cost, isolated, timed
 
 import lear_fast as lf
-from lear_fast.arrays import split
+from lear_fast.numerics.rows import directions_and_lengths
 
 SLICE = 10_000  # rows of the product that are timed
 CHECKED = 200
@@ -18,7 +18,7 @@ def product():
     vectors, constraints = inputs.problem()
     problem = lear.prepare(vectors, constraints)
     unseen = np.setdiff1d(np.flatnonzero(vectors.matrix.any(axis=1)), problem.rows)
-    queries = split(vectors.matrix[unseen[:SLICE]])[0]
+    queries = directions_and_lengths(vectors.matrix[unseen[:SLICE]])[0]
     cost, last = timed(lambda: matmul.search_product(queries, problem.units))
     np.testing.assert_allclose(last, queries @ problem.units[-1], atol=1e-5)
     nearest = problem.rows[(queries[:CHECKED] @ problem.units.T).argmax(axis=1)]
@@ -40,8 +40,10 @@ def carry(unseen, nearest):
     )
 
     # The words should have followed the nearest neighbours that the product finds.
-    leaders = split(model.vectors_.matrix[nearest])[0]
-    before, after = (np.sum(split(m[:CHECKED])[0] * leaders, axis=1) for m in (queries, carried))
+    leaders = directions_and_lengths(model.vectors_.matrix[nearest])[0]
+    before, after = (
+        np.sum(directions_and_lengths(m[:CHECKED])[0] * leaders, axis=1) for m in (queries, carried)
+    )
     assert np.isfinite(carried).all()
     assert np.mean(after > before) > 0.7
     return cost, calibrating, cost.peak - held, model.vectors_.report.words_moved

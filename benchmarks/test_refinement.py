@@ -7,8 +7,8 @@ from measuring import CPUS, MB, best_threads, isolated, timed
 from threadpoolctl import threadpool_limits
 
 import lear_fast as lf
-from lear_fast.arrays import split
-from lear_fast.manifold import neighbours
+from lear_fast.manifold import geodesics as neighbours
+from lear_fast.numerics.rows import directions_and_lengths
 
 # The window's first row, its size, the neighbours, the dimension and the words to place.
 START, N, K, DIM, WORDS = (
@@ -24,7 +24,7 @@ def points(size):
 
 
 def cosines(matrix):
-    units = split(np.ascontiguousarray(matrix[:COMPARED], np.float32))[0]
+    units = directions_and_lengths(np.ascontiguousarray(matrix[:COMPARED], np.float32))[0]
     return units @ units.T
 
 

@@ -12,8 +12,8 @@ from specialising import specialise
 
 import lear_fast as lf
 from lear_fast import data
-from lear_fast.arrays import split
-from lear_fast.native import core
+from lear_fast.numerics.rows import directions_and_lengths
+from lear_fast.support.native import core
 
 # The package that it needs, the function, the batches that are timed, and the targets.
 BASELINES = {
@@ -46,7 +46,7 @@ def train_sample(start, threads):
 
 def differences(first, second):
     """The mean difference of the rows' directions, and of their log lengths."""
-    (a, a_lengths), (b, b_lengths) = split(first), split(second)
+    (a, a_lengths), (b, b_lengths) = directions_and_lengths(first), directions_and_lengths(second)
     return np.array([1 - (a * b).sum(axis=1).mean(), np.abs(np.log(a_lengths / b_lengths)).mean()])
 
 

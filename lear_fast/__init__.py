@@ -1,22 +1,26 @@
-"""Specialise word vectors for is-a, synonymy and antonymy, and refine them on their manifold.
+"""Make word and concept vectors know a taxonomy, and put them to work on it.
 
 The names in `__all__` are the whole public interface. The modules are private.
 """
 
+import sys
+from importlib import import_module
 from pkgutil import extend_path
 from typing import TYPE_CHECKING, Any
 
 # A checkout shadows the installed package but has no compiled modules: look there too.
 __path__ = extend_path(__path__, __name__)
 
-from . import native  # noqa: F401  (first, so that a missing build is explained)
-from .constraints import Constraints
+from .support import native  # noqa: F401  (first, so that a missing build is explained)
+
+# isort: split
 from .evaluation import evaluate
 from .lear.specialiser import Specialiser, specialise
-from .loading import load
+from .lexicon.constraints import Constraints
 from .manifold.refining import refine
 from .plots import plot_loss, plot_words
-from .vectors import Vectors
+from .space.loading import load
+from .space.vectors import Vectors
 
 if TYPE_CHECKING:
     from .manifold.mlle import GeodesicMLLE
@@ -38,10 +42,34 @@ __all__ = [
 
 specialize = specialise
 
+# Imported at first use, since scikit-learn takes a second to import.
+_LAZY = {
+    "GeodesicMLLE": "manifold.mlle",
+    "Whitener": "manifold.whitener",
+    "Taxonomy": "lexicon.taxonomy",
+    "Concept": "lexicon.taxonomy",
+    "Placer": "placement.placer",
+    "encode": "placement.encoders",
+}
+
+# Released pickles name their classes by these modules.
+_MOVED = {
+    "vectors": "space.vectors",
+    "vocabulary": "space.vocabulary",
+    "reports": "space.reports",
+    "constraints": "lexicon.constraints",
+    "progress": "support.progress",
+}
+sys.modules |= {
+    f"{__name__}.{old}": sys.modules[f"{__name__}.{new}"] for old, new in _MOVED.items()
+}
+
 
 def __getattr__(name: str) -> Any:
-    if name != "GeodesicMLLE":
+    if name not in _LAZY:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from .manifold.mlle import GeodesicMLLE  # scikit-learn takes a second to import
+    return getattr(import_module(f".{_LAZY[name]}", __name__), name)
 
-    return GeodesicMLLE
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

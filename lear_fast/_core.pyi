@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from .arrays import Doubles, Indices, Matrix
+from .numerics.rows import Doubles, Indices, Matrix
 
 FINGERPRINT: str
 

@@ -1,4 +1,4 @@
-from .arrays import Array, Doubles, Indices
+from .numerics.rows import Array, Doubles, Indices
 
 def shortest_paths(
     starts: Array, targets: Indices, lengths: Doubles, first: int, out: Doubles

@@ -1,4 +1,4 @@
-from .arrays import Array, Doubles, Indices
+from .numerics.rows import Array, Doubles, Indices
 
 def single_weights(
     points: Array,

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Doubles, split
-from .checks import extra, printable
-from .formats.streams import FileError, PathLike, as_path, writing
-from .loading import as_vectors
-from .reports import SpecialiseReport
-from .vectors import Vectors
-from .vocabulary import Word, as_words
+from .io.streams import FileError, PathLike, as_path, writing
+from .numerics.rows import Doubles, directions_and_lengths
+from .space.loading import as_vectors
+from .space.reports import SpecialiseReport
+from .space.vectors import Vectors
+from .support.checks import import_extra
+from .support.wording import printable
+from .support.words import Word, as_words
 
 MAX_WORDS = 200
 _FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
@@ -61,7 +62,7 @@ def plot_loss(vectors: Any, *, path: PathLike | None = None) -> Any:
 
 def _polar(space: Vectors, words: list[Word]) -> tuple[Doubles, Doubles]:
     """Angles on one arc whose differences come closest to the true ones, and lengths."""
-    units, lengths = split(space[words])
+    units, lengths = directions_and_lengths(space[words])
     apart = np.arccos(np.clip(units.astype(np.float64) @ units.T, -1, 1))
     np.fill_diagonal(apart, 0)
     # Least stress on a line has many local minima, so start once from each word.
@@ -102,7 +103,7 @@ def _draw_fan(axes: Any, words: list[Word], angles: Doubles, lengths: Doubles) -
 
 
 def _figure(width: float, height: float) -> Any:
-    return extra("matplotlib.figure", "plot").Figure((width, height), dpi=120)
+    return import_extra("matplotlib.figure", "plot").Figure((width, height), dpi=120)
 
 
 def _saved(figure: Any, path: PathLike | None) -> Any:

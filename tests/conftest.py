@@ -36,3 +36,15 @@ def workload():
 @pytest.fixture(scope="session")
 def wordnet_dir(workload):
     return workload.WORDNET
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes text or bytes exactly as given, and returns the path."""
+
+    def write(content, name="file.txt", encoding="utf-8"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return path
+
+    return write

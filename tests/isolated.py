@@ -19,7 +19,7 @@ import pytest
 from problems import native_trainer, random_matrix, random_pairs, random_problem
 
 import lear_fast as lf
-from lear_fast import progress
+from lear_fast.support import progress
 
 
 def long_specialise():

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from lear_fast.arrays import split
-from lear_fast.constraints import RELATIONS
 from lear_fast.lear.options import resolve
 from lear_fast.lear.training import make_trainer
+from lear_fast.lexicon.constraints import RELATIONS
+from lear_fast.numerics.rows import directions_and_lengths
 
 
 def random_matrix(rows, dim, seed=0):
@@ -33,7 +33,7 @@ def native_trainer(original, pairs, **given):
     `pairs` maps a kind of batch to its pairs.
     """
     options = resolve(given)
-    weights, lengths = split(original)
+    weights, lengths = directions_and_lengths(original)
     arrays = [np.array(pairs.get(kind, []), np.int32).reshape(-1, 2) for kind in range(3)]
     trainer = make_trainer(weights, original, lengths, arrays, options)
     trainer.shuffle(0)

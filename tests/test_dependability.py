@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import lear_fast as lf
 from lear_fast.lear import training
-from lear_fast.parallel import in_order, serial_blas, thread_count
+from lear_fast.support.threads import in_order, serial_blas, thread_count
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits and fork")
 

@@ -7,8 +7,8 @@ import pytest
 from processes import python
 
 import lear_fast as lf
-from lear_fast.checks import extra
-from lear_fast.native import core
+from lear_fast.support.checks import import_extra
+from lear_fast.support.native import core
 
 ROOT = Path(__file__).parent.parent
 HEAVY = {"sklearn", "matplotlib", "spacy", "gensim", "obonet", "rdflib", "pandas", "dask", "torch"}
@@ -38,7 +38,7 @@ def test_importing_and_training_load_no_extra_and_no_scikit_learn(tmp_path):
 
 def test_a_missing_extra_says_what_to_install():
     with pytest.raises(ImportError, match=r'needs absent_library.*pip install "\.\[plot\]"'):
-        extra("absent_library.figures", "plot")
+        import_extra("absent_library.figures", "plot")
 
 
 def test_the_package_runs_as_a_module(tmp_path):

@@ -9,9 +9,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 import lear_fast as lf
-from lear_fast.arrays import Array, Matrix, split
 from lear_fast.lear.matching import match
 from lear_fast.lear.options import Options
+from lear_fast.numerics.rows import Array, Matrix, directions_and_lengths
 
 OPTIONS = Options()
 SYNONYM, HYPERNYM, ANTONYM = range(3)
@@ -46,4 +46,4 @@ class Problem(NamedTuple):
 def prepare(vectors: lf.Vectors, constraints: lf.Constraints) -> Problem:
     found = match(constraints, vectors._vocabulary, vectors.matrix.any(axis=1), "")
     pairs = [np.searchsorted(found.rows, pairs) for pairs in found.pairs]
-    return Problem(found.rows, split(vectors.matrix[found.rows])[0], pairs)
+    return Problem(found.rows, directions_and_lengths(vectors.matrix[found.rows])[0], pairs)

@@ -4,11 +4,10 @@ from collections.abc import Callable
 from functools import partial
 
 import torch
+from lear_fast.baselines.lear import ACCUMULATOR, ANTONYM, CLIP, HYPERNYM, OPTIONS, Batch, Epoch
 from torch import Tensor
 
-from lear_fast.arrays import Matrix
-
-from .lear import ACCUMULATOR, ANTONYM, CLIP, HYPERNYM, OPTIONS, Batch, Epoch
+from lear_fast.numerics.rows import Matrix
 
 
 def with_optimiser(weights: Matrix, threads: int, round_size: int) -> Epoch:

@@ -6,8 +6,8 @@ import numpy as np
 from measuring import CPUS, timed
 from threadpoolctl import threadpool_limits
 
-from lear_fast.arrays import Array, Matrix
-from lear_fast.parallel import spans
+from lear_fast.numerics.rows import Array, Matrix
+from lear_fast.support.threads import spans
 
 
 def rate(size: int = 4096) -> float:

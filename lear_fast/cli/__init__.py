@@ -1,14 +1,16 @@
-"""The `lear-fast` command. Each subcommand is a module with `declare` and `run`."""
+"""The `lear-fast` command. Flags in, text out: the work is done in the layers beneath."""
 
 import argparse
 import json
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import NoReturn
 
 from .. import __version__
-from . import demo, evaluate, plot, query, refine, specialise
+from . import commands
 from .messages import CommandError, in_flags, say
 
 
@@ -22,11 +24,12 @@ def _parser() -> argparse.ArgumentParser:
     # No abbreviations: a new flag could make one ambiguous, and break a script.
     parser = _Parser("lear-fast", description="Improve word vectors.", allow_abbrev=False)
     parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (demo, specialise, refine, evaluate, query, plot):
-        command = commands.add_parser(
-            module.__name__.rpartition(".")[2],
-            aliases=["specialize"] if module is specialise else [],
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for _, name, _ in iter_modules(commands.__path__):
+        module = import_module(f".{name}", commands.__name__)
+        command = subparsers.add_parser(
+            name,
+            aliases=["specialize"] if name == "specialise" else [],
             help=module.__doc__,
             description=module.__doc__,
             allow_abbrev=False,

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..checks import printable
+from ..support.wording import printable
 
 _OPTIONS = "limit|member|encoding|columns|format|prefix|words|language|key|unseen|data_dir"
 _MENTION = re.compile(rf"""(?<= )({_OPTIONS})=(?:['"]([\w-]+)['"]|(\d+))?""")

@@ -4,13 +4,13 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from .. import formats
-from ..checks import printable
-from ..constraints import RELATIONS
-from ..formats.streams import as_path
-from ..loading import load
-from ..vectors import Vectors
-from ..vocabulary import Word
+from ..io import vectors as formats
+from ..io.streams import as_path
+from ..lexicon.constraints import RELATIONS
+from ..space.loading import load
+from ..space.vectors import Vectors
+from ..support.wording import printable
+from ..support.words import Word
 from .messages import in_flags
 
 _INPUTS = ("vectors", "word_list", "words_from", "config", "obo", "skos", *RELATIONS)
@@ -60,7 +60,7 @@ def check_output(args: Namespace, words: Sequence[Word] = ()) -> None:
             if path.exists() and path.samefile(output):
                 raise ValueError(f"{printable(args.output)} is also an input: give another -o")
     with in_flags(format="output-format"):
-        formats.plan(args.output, words, args.output_format)
+        formats.output_format(args.output, words, args.output_format)
 
 
 def typed_words(vectors: Vectors, texts: Iterable[str]) -> list[Word]:

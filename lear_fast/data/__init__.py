@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from ..constraints import RELATIONS, Constraints
-from ..loading import load
-from ..vectors import Vectors
+from ..lexicon.constraints import RELATIONS, Constraints
+from ..space.loading import load
+from ..space.vectors import Vectors
 
 FOLDER = Path(__file__).parent
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..checks import printable, quoted, warn
-from ..formats.streams import PathLike
-from ..loading import as_vectors
-from ..vectors import Vectors
+from ..io.streams import PathLike
+from ..space.loading import as_vectors
+from ..space.vectors import Vectors
+from ..support.wording import printable, quoted, warn
 from . import datasets, protocols
 from .datasets import DataSet
 

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Doubles
-from ..checks import choice, known_names, printable, some, warn
-from ..formats import tables
-from ..formats.streams import FileError, PathLike, as_path, reading
+from ..io.streams import FileError, PathLike, as_path, reading
+from ..io.tables import cells as tables
+from ..numerics.rows import Doubles
+from ..support.checks import check_choice, check_names
+from ..support.wording import preview, printable, warn
 from .sources import locate
 
 SIMILARITY = {
@@ -53,7 +54,7 @@ def load(
     scoring: str = "cosine",
     encoding: str | None = None,
 ) -> DataSet:
-    choice("scoring", scoring, ("cosine", "entailment"))
+    check_choice("scoring", scoring, ("cosine", "entailment"))
     key = name.lower() if isinstance(name, str) else ""
     if key in SIMILARITY:
         return _scored(locate(SIMILARITY[key], data_dir), "cosine", None)
@@ -63,7 +64,7 @@ def load(
         return _published(locate(f"{key}.tsv", data_dir), None, key)
     path = as_path(name)
     if key and not path.exists() and not path.suffix:
-        known_names("set or file", [name], NAMES)
+        check_names("set or file", [name], NAMES)
     return _scored(path, scoring, encoding)
 
 
@@ -93,7 +94,9 @@ def _scored(path: PathLike, protocol: str, encoding: str | None) -> DataSet:
     for row in filled[_first_pair(path, filled) :]:
         cells = _cells(row)
         if not _is_scored(row) or not math.isfinite(value := float(cells[2].replace(",", "."))):
-            problem = f"expected two words and a score, split by {delimiter!r}: found {some(cells)}"
+            problem = (
+                f"expected two words and a score, split by {delimiter!r}: found {preview(cells)}"
+            )
             raise FileError(path, problem, row.line)
         pairs.append((cells[0], cells[1]))
         gold.append(value)
@@ -119,7 +122,7 @@ def _first_pair(path: PathLike, rows: list[tables.Row]) -> int:
             return index + 1
     if skipped := [row for row in top[: start or 0] if len(_cells(row)) > 1]:
         warn(
-            f"{printable(path)}, line {skipped[0].line}: {some(skipped[0].cells)} was taken for a "
-            f"title or header ({len(skipped):,} in all): if it is a pair, give it one score"
+            f"{printable(path)}, line {skipped[0].line}: {preview(skipped[0].cells)} was taken "
+            f"for a title or header ({len(skipped):,} in all): if it is a pair, give it one score"
         )
     return start or 0

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Doubles, Matrix, split
-from ..queries import above, cosines
+from ..numerics.rows import Array, Doubles, Matrix, directions_and_lengths
+from ..numerics.scores import above, cosines
 
 _DRAWS = 1000
 _TUNING_SHARE = 0.02
@@ -20,7 +20,7 @@ class Pairs(NamedTuple):
 
     @classmethod
     def of(cls, left: Matrix, right: Matrix, distance: str) -> "Pairs":
-        (x, x_length), (y, y_length) = split(left), split(right)
+        (x, x_length), (y, y_length) = directions_and_lengths(left), directions_and_lengths(right)
         cosine = cosines(x, y)
         return cls(
             cosine,

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from ..checks import printable
-from ..formats.streams import FileError, PathLike, as_path
+from ..io.streams import FileError, PathLike, as_path
+from ..support.wording import printable
 
 _HOST = "https://raw.githubusercontent.com"
 _FOLDERS = {

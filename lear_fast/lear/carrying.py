@@ -9,12 +9,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Doubles, Indices, Matrix, split
-from ..checks import whole
-from ..manifold.neighbours import half_squares, nearest_with_costs
-from ..manifold.weights import blend, single_weights
-from ..parallel import in_order, serial_blas, spans
-from ..progress import Watcher, stage
+from ..numerics.rows import Array, Doubles, Indices, Matrix, directions_and_lengths
+from ..numerics.search import half_squares, nearest_with_costs
+from ..numerics.weights import blend, single_weights
+from ..support.checks import check_int
+from ..support.progress import Watcher, stage
+from ..support.threads import in_order, serial_blas, spans
 
 _LEFT_OUT = 2000  # anchors to calibrate on
 _MAX_STRETCH = 4.0  # where lengths can hardly be predicted, more would only blow up the noise
@@ -41,12 +41,12 @@ class Carrier:
         arrays = self.directions, self.lengths, self.slope
         if [array.shape for array in arrays] != [(count, dim), (count, 1), (dim,)]:
             raise ValueError("its arrays differ in shape")
-        whole("the number of neighbours", min(self.neighbours, count), 1)
+        check_int("the number of neighbours", min(self.neighbours, count), 1)
 
     @classmethod
     def fit(cls, original: Matrix, trained: Matrix, threads: int, progress: Watcher) -> "Carrier":
-        anchors = split(original, threads)[0]
-        directions, lengths = split(trained, threads)
+        anchors = directions_and_lengths(original, threads)[0]
+        directions, lengths = directions_and_lengths(trained, threads)
         column = np.maximum(lengths, 1e-30).astype(np.float32)[:, None]
         with serial_blas():
             slope = _ridge(anchors, np.log(column[:, 0]))
@@ -59,10 +59,10 @@ class Carrier:
         low, high = self._logs.min(), self._logs.max()
 
         def work(span: slice) -> None:
-            units = split(matrix[rows[span]])[0]
+            units = directions_and_lengths(matrix[rows[span]])[0]
             weights, near, logs, closest = self._predict(units)
             blended = blend(weights, near, self._moves)
-            directions, sizes = split(blended + np.float32(self.kept) * units)
+            directions, sizes = directions_and_lengths(blended + np.float32(self.kept) * units)
             directions[sizes == 0] = units[sizes == 0]  # exact opposites cancel
             lengths = np.exp(np.clip(self.stretch * logs + self.shift, low, high))[:, None]
             known = np.square(units - self.anchors[closest]).sum(axis=1) < _SAME

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Indices
-from ..checks import some, warn
-from ..closure import count_cycles, decode, encode
-from ..constraints import RELATIONS, Constraints
-from ..reports import PairCounts
-from ..vocabulary import Vocabulary, Word
+from ..lexicon.constraints import RELATIONS, Constraints
+from ..numerics.graphs import count_cycles, pack_pairs, unpack_pairs
+from ..numerics.rows import Array, Indices
+from ..space.reports import PairCounts
+from ..space.vocabulary import Vocabulary
+from ..support.wording import preview, warn
+from ..support.words import Word
 
 _EXAMPLES = 5
 _FEW = 0.2  # a smaller share of matching pairs usually means a prefix or another language
@@ -36,7 +37,7 @@ class _Tally:
         if not (count := int(np.count_nonzero(unwanted))):
             return items
         first = items[np.flatnonzero(unwanted)[:_EXAMPLES]]
-        shown = decode(first) if first.ndim == 1 else first
+        shown = unpack_pairs(first) if first.ndim == 1 else first
         self.dropped[reason] = count
         self.examples[reason] = [(names[a], names[b]) for a, b in shown]
         return np.compress(~unwanted, items, axis=0)
@@ -55,14 +56,14 @@ def match(constraints: Constraints, vocabulary: Vocabulary, usable: Array, prefi
         found = tally.drop("all-zero vector", found, _either(~usable, found), words)
         found = tally.drop("self-pair", found, found[:, 0] == found[:, 1], words)
         symmetric = name != "hypernyms"
-        keys = np.sort(_unordered(found) if symmetric else encode(found))
+        keys = np.sort(_unordered(found) if symmetric else pack_pairs(found))
         keys = tally.drop("repeat", keys, np.diff(keys, prepend=-1) == 0, words)
         for stronger, theirs in kept.items():
             keys = tally.drop(f"among the {stronger}", keys, _within(keys, theirs), words)
         used = len(keys)
         if symmetric:
-            keys = kept[name] = np.sort(np.append(keys, encode(decode(keys)[:, ::-1])))
-        pairs[name] = decode(keys)
+            keys = kept[name] = np.sort(np.append(keys, pack_pairs(unpack_pairs(keys)[:, ::-1])))
+        pairs[name] = unpack_pairs(keys)
         counts[name] = PairCounts(len(given), used, len(keys), tally.dropped, tally.examples)
     _check_share(counts, words)
     named = np.zeros(len(words), bool)
@@ -91,7 +92,7 @@ def _either(marked: Array, pairs: Array) -> Array:
 
 
 def _unordered(pairs: Array) -> Array:
-    keys: Array = np.minimum(encode(pairs), encode(pairs[:, ::-1]))
+    keys: Array = np.minimum(pack_pairs(pairs), pack_pairs(pairs[:, ::-1]))
     return keys
 
 
@@ -137,6 +138,6 @@ def _check_share(counts: dict[str, PairCounts], words: list[Word]) -> None:
 
 def _both_sides(strangers: list[tuple[Word, Word]], words: list[Word]) -> str:
     return (
-        f"The constraints have {some(strangers, 3)}, and the vectors have {some(words)}. "
+        f"The constraints have {preview(strangers, 3)}, and the vectors have {preview(words)}. "
         "If one side's words have a prefix, give prefix="
     )

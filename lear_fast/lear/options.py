@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..checks import choice, known_names, real, whole
-from ..parallel import MAX_THREADS
-from ..queries import DISTANCES
+from ..numerics.scores import DISTANCES
+from ..support.checks import check_choice, check_float, check_int, check_names
+from ..support.threads import MAX_THREADS
 
 PRESETS: dict[str, dict[str, Any]] = {
     "paper": {},
@@ -39,9 +39,11 @@ def _option(default: Any, kind: type, help: str, *allowed: Any) -> Any:
     """`allowed` is a number's two bounds, or a string's choices."""
     check: Any
     if kind in (int, float):
-        check = partial(whole if kind is int else real, low=allowed[0], high=allowed[1])
+        check = partial(check_int if kind is int else check_float, low=allowed[0], high=allowed[1])
     else:
-        check = _truth if kind is bool else partial(choice, options=allowed) if allowed else _text
+        check = (
+            _truth if kind is bool else partial(check_choice, options=allowed) if allowed else _text
+        )
     return field(default=default, metadata={"kind": kind, "help": help, "check": check})
 
 
@@ -74,7 +76,7 @@ class Options:
 def resolve(given: dict[str, Any]) -> Options:
     """Checked options: the defaults, under the preset's, under those given."""
     known = {option.name: option for option in fields(Options)}
-    known_names("option", given, known)
+    check_names("option", given, known)
     checked = given | {
         name: known[name].metadata["check"](name, value)
         for name, value in given.items()

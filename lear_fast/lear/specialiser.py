@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, measure
-from ..constraints import as_constraints
-from ..formats import archive
-from ..formats.streams import FileError, PathLike, writing
-from ..loading import as_vectors, has_words, is_frame
-from ..parallel import thread_count
-from ..progress import Watcher, check_watcher
-from ..reports import SpecialiseReport
-from ..vectors import Vectors
+from ..io import archive
+from ..io.streams import FileError, PathLike, writing
+from ..lexicon.constraints import as_constraints
+from ..numerics.rows import Array, row_lengths
+from ..space.loading import as_vectors, has_words, is_frame
+from ..space.reports import SpecialiseReport
+from ..space.vectors import Vectors
+from ..support.progress import Watcher, check_watcher
+from ..support.threads import thread_count
 from .carrying import Carrier
 from .options import resolve
 from .training import train
@@ -64,7 +64,7 @@ class Specialiser:
                 f"{carrier.anchors.shape[1]}: embed them as those it was fitted on"
             )
         threads = thread_count(self._options.threads)
-        lengths = measure(given.matrix, threads)
+        lengths = row_lengths(given.matrix, threads)
         given._check_finite(lengths)
         placed = np.zeros(given.matrix.shape, np.float32)
         carrier.carry(given.matrix, np.flatnonzero(lengths), placed, threads, self._progress)
@@ -113,7 +113,7 @@ class Specialiser:
         threads = thread_count(options.threads)
         carrier = Carrier.fit(vectors.matrix[trained], space.matrix[trained], threads, progress)
         if unseen:
-            waiting: Array = measure(vectors.matrix, threads) > 0
+            waiting: Array = row_lengths(vectors.matrix, threads) > 0
             waiting[trained] = False
             carrier.carry(vectors.matrix, np.flatnonzero(waiting), space.matrix, threads, progress)
             space.report = replace(space.report, words_carried=unseen, words_unmoved=0)

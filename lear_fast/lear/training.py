@@ -5,14 +5,14 @@ import time
 
 import numpy as np
 
-from ..arrays import Array, Doubles, Indices, Matrix, measure, split
-from ..constraints import Constraints
-from ..native import chosen_kernels, core
-from ..parallel import in_order, spans, thread_count
-from ..progress import Watcher, stage
-from ..queries import DISTANCES
-from ..reports import SpecialiseReport
-from ..vectors import Vectors
+from ..lexicon.constraints import Constraints
+from ..numerics.rows import Array, Doubles, Indices, Matrix, directions_and_lengths, row_lengths
+from ..numerics.scores import DISTANCES
+from ..space.reports import SpecialiseReport
+from ..space.vectors import Vectors
+from ..support.native import chosen_kernels, core
+from ..support.progress import Watcher, stage
+from ..support.threads import in_order, spans, thread_count
 from .matching import match
 from .options import Options
 
@@ -25,7 +25,7 @@ def train(
 ) -> tuple[Vectors, Array]:
     """The specialised vectors with unseen words kept, and the rows that were trained."""
     threads, kernels = thread_count(options.threads), chosen_kernels()
-    weights, lengths = split(vectors.matrix, threads)
+    weights, lengths = directions_and_lengths(vectors.matrix, threads)
     vectors._check_finite(lengths)
     found = match(constraints, vectors._vocabulary, lengths > 0, options.prefix)
     trainer = make_trainer(weights, vectors.matrix, lengths, found.pairs, options)
@@ -34,7 +34,7 @@ def train(
     def finish(span: slice) -> None:
         rows = found.rows[span]
         trained = weights[rows]
-        if not (measure(trained) < _MAX_LENGTH).all():
+        if not (row_lengths(trained) < _MAX_LENGTH).all():
             raise _diverged(options)
         if options.preserve:
             weights[rows] = preserve(trained, vectors.matrix[rows], options.preserve)
@@ -98,9 +98,11 @@ def run_epochs(trainer: core.Trainer, options: Options, progress: Watcher) -> li
 
 def preserve(specialised: Matrix, original: Matrix, share: float) -> Matrix:
     """Directions mixed with the original ones, at the specialised lengths."""
-    directions, lengths = split(specialised)
-    originals = split(original)[0]
-    mixed, sizes = split(np.float32(1 - share) * directions + np.float32(share) * originals)
+    directions, lengths = directions_and_lengths(specialised)
+    originals = directions_and_lengths(original)[0]
+    mixed, sizes = directions_and_lengths(
+        np.float32(1 - share) * directions + np.float32(share) * originals
+    )
     mixed[sizes == 0] = originals[sizes == 0]  # exact opposites cancel
     mixed *= lengths[:, None]
     return mixed

@@ -9,10 +9,10 @@ import numpy as np
 from scipy.linalg import eigh_tridiagonal
 
 from .. import _tridiagonal, _weights
-from ..arrays import Doubles, Indices
-from ..parallel import in_order, spans
-from ..progress import Watcher, stage
-from .weights import Multiple, block_size, multiple_weights, single_weights
+from ..numerics.rows import Doubles, Indices
+from ..numerics.weights import Multiple, block_size, multiple_weights, single_weights
+from ..support.progress import Watcher, stage
+from ..support.threads import in_order, spans
 
 MAX_WINDOW = 20_000
 

@@ -6,17 +6,19 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..arrays import Array, Doubles
-from ..checks import choice, real, warn, whole
-from ..loading import as_vectors, has_words
-from ..parallel import in_order, serial_blas, spans, thread_count
-from ..progress import Watcher, stage
-from . import embedding, neighbours
-from .weights import BatchedSolver, blend, block_size, multiple_weights, single_weights
+from ..numerics import search
+from ..numerics.rows import Array, Doubles
+from ..numerics.weights import BatchedSolver, blend, block_size, multiple_weights, single_weights
+from ..space.loading import as_vectors, has_words
+from ..support.checks import check_choice, check_float, check_int
+from ..support.progress import Watcher, stage
+from ..support.threads import in_order, serial_blas, spans, thread_count
+from ..support.wording import warn
+from . import embedding, geodesics
 
 _METRICS = {
-    "geodesic": neighbours.geodesic_neighbours,
-    "euclidean": neighbours.euclidean_neighbours,
+    "geodesic": geodesics.geodesic_neighbours,
+    "euclidean": geodesics.euclidean_neighbours,
 }
 _FURTHEST = 1e9  # times the window's extent, so that sums of squares stay within float32
 
@@ -61,14 +63,14 @@ class GeodesicMLLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         self.progress = progress
 
     def fit(self, X: Any, y: Any = None) -> "GeodesicMLLE":
-        find_neighbours = _METRICS[choice("metric", self.metric, _METRICS)]
+        find_neighbours = _METRICS[check_choice("metric", self.metric, _METRICS)]
         _, ridge, threads = self._placing_options()
         X = self._validated(X, ensure_min_samples=2)
         count, dim = X.shape
-        k = min(whole("n_neighbors", self.n_neighbors, 1), count - 1)
+        k = min(check_int("n_neighbors", self.n_neighbors, 1), count - 1)
         components = min(dim, count - 1)
         if self.n_components is not None:
-            components = whole("n_components", self.n_components, 1, components)
+            components = check_int("n_components", self.n_components, 1, components)
         embedding.check_size(count, k, dim, threads)
         if k < self.n_neighbors:
             warn(f"n_neighbors is {self.n_neighbors} but there are {count} points: using {k}")
@@ -96,10 +98,10 @@ class GeodesicMLLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         """out[out_rows] = transform(X[rows]), with a copy of neither."""
         multiple, ridge, threads = self._placing_options()
         points, k = self._points, self.n_neighbors_
-        bias = neighbours.half_squares(points)
+        bias = search.half_squares(points)
 
         def directly(queries: Doubles) -> Array:
-            near = neighbours.nearest(queries, points, bias, k)
+            near = search.nearest(queries, points, bias, k)
             if multiple:
                 weights = multiple_weights(points, queries, near, ridge, self._eta, False).means
             else:
@@ -117,7 +119,7 @@ class GeodesicMLLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
                 out[out_rows[span]] = directly(queries)
                 return
             rough = queries.astype(X.dtype, copy=False)
-            near = neighbours.nearest(rough, rough_points, rough_bias, k)
+            near = search.nearest(rough, rough_points, rough_bias, k)
             weights, solved = solver.solve(rough, near, ridge)
             out[out_rows[span]] = weights @ rough_targets
             if not solved.all():
@@ -132,8 +134,8 @@ class GeodesicMLLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     def _placing_options(self) -> tuple[bool, float, int]:
         """Checked at each use, since set_params may change them after the fit."""
         return (
-            choice("weights", self.weights, ("single", "multiple")) == "multiple",
-            real("regularisation", self.regularisation, 1e-6, 1e6),
+            check_choice("weights", self.weights, ("single", "multiple")) == "multiple",
+            check_float("regularisation", self.regularisation, 1e-6, 1e6),
             thread_count(self.threads),
         )
 

@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, Matrix, measure
-from ..checks import choice, known_names, quoted, whole
-from ..loading import as_vectors
-from ..parallel import in_order, serial_blas, spans, thread_count
-from ..progress import Watcher, check_watcher, stage
-from ..reports import RefineReport
-from ..vectors import Vectors
-from ..vocabulary import Word, as_words
+from ..numerics.rows import Array, Matrix, row_lengths
+from ..space.loading import as_vectors
+from ..space.reports import RefineReport
+from ..space.vectors import Vectors
+from ..support.checks import check_choice, check_int, check_names
+from ..support.progress import Watcher, check_watcher, stage
+from ..support.threads import in_order, serial_blas, spans, thread_count
+from ..support.wording import quoted
+from ..support.words import Word, as_words
 from . import whitening
 
 METHODS = ("mlle", "lle", "whiten")
@@ -39,8 +40,8 @@ def refine(
     `window` is the rows to fit on, as (start, stop); the default expects the commonest words
     first. With `words`, the result holds only those. The other options are GeodesicMLLE's.
     """
-    choice("method", method, METHODS)
-    known_names("option", options, LOCAL_OPTIONS)
+    check_choice("method", method, METHODS)
+    check_names("option", options, LOCAL_OPTIONS)
     options = {name: value for name, value in options.items() if value is not None}
     if method == "whiten" and options:
         raise ValueError(f"whitening takes no {', '.join(options)}: that is for mlle and lle")
@@ -48,7 +49,7 @@ def refine(
     threads = thread_count(threads)
     vectors = as_vectors(vectors)
     matrix = vectors.matrix
-    lengths = measure(matrix, threads)
+    lengths = row_lengths(matrix, threads)
     vectors._check_finite(lengths)
     usable = np.flatnonzero(lengths)
     if window is None:
@@ -125,7 +126,7 @@ def _default_neighbours(count: int, dim: int) -> int:
 def _checked(window: Any, count: int) -> tuple[int, int]:
     if not isinstance(window, tuple | list) or len(window) != 2:
         raise ValueError(f"window is {quoted(window)}: give (start, stop)")
-    start, stop = (whole("each end of the window", end, 0) for end in window)
+    start, stop = (check_int("each end of the window", end, 0) for end in window)
     if not start < stop <= count:
         raise ValueError(
             f"the window is {start}:{stop} and there are {count:,} words: "

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Array, Matrix
-from ..parallel import in_order, spans
-from ..progress import Watcher, stage
+from ..numerics.rows import Array, Matrix
+from ..support.progress import Watcher, stage
+from ..support.threads import in_order, spans
 
 SHRINKAGE = 0.3  # of the mean eigenvalue, so that the weakest components' noise is not blown up
 MAX_DIMENSION = 8192

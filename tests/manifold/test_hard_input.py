@@ -9,7 +9,8 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from numpy.testing import assert_allclose, assert_array_equal
 
 from lear_fast import GeodesicMLLE, refine
-from lear_fast.manifold import embedding, neighbours
+from lear_fast.manifold import embedding
+from lear_fast.manifold import geodesics as neighbours
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

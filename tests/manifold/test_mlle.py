@@ -14,8 +14,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from lear_fast import GeodesicMLLE, Vectors
 from lear_fast.manifold.mlle import PlainLLE
-from lear_fast.manifold.weights import BatchedSolver
-from lear_fast.parallel import serial_blas
+from lear_fast.numerics.weights import BatchedSolver
+from lear_fast.support.threads import serial_blas
 
 ROLL, ALONG = make_swiss_roll(500, random_state=0)
 

@@ -1,0 +1,1 @@
+"""One module to a subcommand, with `declare` and `run`. Its docstring is its help."""

@@ -1,0 +1,40 @@
+"""Find what stands above, below and beside words."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from ...support.wording import printable
+from .. import shared
+
+_SEARCHES = {
+    "parents": "the words directly above",
+    "hypernyms": "all the words above",
+    "hyponyms": "the words below",
+    "most_similar": "the nearest words by cosine",
+}
+
+
+def declare(parser: ArgumentParser) -> None:
+    shared.declare_input(parser)
+    parser.add_argument("words", nargs="+", metavar="WORD")
+    parser.add_argument("-k", type=int, default=10, help="answers to a search (default: 10)")
+    group = parser.add_argument_group("searches (by default, all)")
+    for name, text in _SEARCHES.items():
+        group.add_argument("--" + name.replace("_", "-"), action="store_true", help=text)
+
+
+def run(args: Namespace) -> shared.Output:
+    space = shared.read_input(args)
+    words = shared.typed_words(space, args.words)
+    names = [name for name in _SEARCHES if getattr(args, name)] or list(_SEARCHES)
+    answers = {name: getattr(space, name)(words, args.k) for name in names}
+    lines = []
+    data: dict[str, Any] = {}
+    for i, word in enumerate(words):
+        length = space.generality(word)
+        data[str(word)] = {"generality": length} | {name: answers[name][i] for name in names}
+        lines.append(f"{printable(word)} (generality {length:.2f})")
+        for name in names:
+            lines.append(f"  {name.replace('_', ' ')}")
+            lines += [f"    {score:6.3f}  {printable(found)}" for found, score in answers[name][i]]
+    return shared.Output("\n".join(lines), data)

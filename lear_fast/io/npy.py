@@ -1,0 +1,86 @@
+"""NumPy's .npy. It is read as it streams in, so a header alone can claim no memory."""
+
+import io
+import math
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from tokenize import TokenError
+from typing import IO
+
+import numpy as np
+from numpy.lib import format as layout
+
+from ..numerics.rows import Array, check_dimension
+from ..support.threads import spans
+from ..support.wording import printable
+from ..support.words import Word, as_words
+from .records import Contents
+from .streams import CHUNK, FileError, PathLike, word_list
+
+
+def read(
+    path: PathLike,
+    chunks: Iterator[bytes],
+    limit: int | None,
+    words: PathLike | Iterable[Word] | None,
+    encoding: str | None,
+) -> Contents:
+    matrix, rows = read_array(path, chunks, limit)
+    if matrix.ndim != 2:
+        raise FileError(path, f"its shape is {matrix.shape}: vectors need one row to a word")
+    check_dimension(matrix.shape[1], printable(path))
+    if isinstance(words, str | os.PathLike):
+        words = word_list(words, encoding)
+    listed = as_words(range(len(matrix)) if words is None else words)
+    # Also under a limit: one line too many at the top would give each word another's row.
+    if words is not None and len(listed) != rows:
+        problem = f"it has {rows:,} rows and there are {len(listed):,} words"
+        raise FileError(path, f"{problem}: list one word for each row, with no header")
+    return Contents(listed[:limit], matrix)
+
+
+def read_array(
+    path: PathLike, chunks: Iterator[bytes], limit: int | None = None
+) -> tuple[Array, int]:
+    """The first `limit` rows, as float32, and how many the file has."""
+    head = io.BytesIO(next(chunks, b""))
+    try:
+        short = layout.read_magic(head) == (1, 0)
+        reader = layout.read_array_header_1_0 if short else layout.read_array_header_2_0
+        shape, fortran, dtype = reader(head)
+    except (ValueError, TokenError) as error:
+        raise FileError(path, f"this is no NumPy array ({printable(error)})") from None
+    if dtype.kind not in "fiu" or min(shape, default=-1) < 0:
+        raise FileError(
+            path, f"it holds {shape} of {dtype}, not rows of numbers; pickled objects are not read"
+        )
+    promised = shape[0]
+    if limit is not None and not fortran:
+        shape = (min(limit, promised), *shape[1:])
+    wanted, values, rest = math.prod(shape), bytearray(), b""
+    for chunk in chain([head.read()], chunks):
+        data = rest + chunk
+        count = min(len(data) // dtype.itemsize, wanted - len(values) // 4)
+        with np.errstate(over="ignore"):
+            values += np.frombuffer(data, dtype, count).astype(np.float32, copy=False).data
+        if len(values) == 4 * wanted:
+            array = np.frombuffer(values, np.float32)
+            return array.reshape(shape, order="F" if fortran else "C")[:limit], promised
+        rest = data[count * dtype.itemsize :]
+    found = len(values) // 4 // math.prod(shape[1:])
+    raise FileError(
+        path, f"the header says {promised:,} rows and there are {found:,}: fetch it again"
+    )
+
+
+def check_words(path: PathLike, words: Sequence[Word]) -> None:
+    if any(word != row for row, word in enumerate(words)):
+        raise FileError(path, "a .npy file would lose the words: save as .npz or .vec")
+
+
+def write(stream: IO[bytes], array: Array) -> None:
+    layout.write_array_header_1_0(stream, layout.header_data_from_array_1_0(array))
+    flat = array.reshape(-1)
+    for span in spans(len(flat), CHUNK // 16):
+        stream.write(flat[span].data)

@@ -1,0 +1,1 @@
+"""Ontologies and thesauri, one module to a format."""

@@ -1,0 +1,1 @@
+"""Tables, in files or data frames: their cells, and what their columns mean."""

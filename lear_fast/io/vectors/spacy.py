@@ -1,0 +1,65 @@
+"""spaCy's vocabularies, both ways. Only a model's vocabulary is read, and none of its code runs."""
+
+from collections.abc import Sequence
+from importlib.util import find_spec
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...numerics.rows import Matrix
+from ...support.checks import import_extra
+from ...support.words import Word
+from ..records import Contents
+from ..streams import FileError
+
+
+def is_model(path: Path) -> bool:
+    return path.is_dir() or (not path.exists() and _package(path) is not None)
+
+
+def _package(path: Path) -> Path | None:
+    """The folder of an installed model of this name."""
+    spec = find_spec(str(path)) if str(path).isidentifier() else None
+    folder = Path(spec.origin).parent if spec and spec.origin else None
+    return folder if folder and (folder / "meta.json").exists() else None
+
+
+def read(path: Path, limit: int | None) -> Contents:
+    folder = path if path.exists() else _package(path) or path
+    places = ("key2row", "vocab/key2row", "*/vocab/key2row")
+    found = [file.parent for place in places for file in folder.glob(place)]
+    if len(found) != 1:
+        raise FileError(path, "this is not the folder of one spaCy model: name a file of vectors")
+    vocab = import_extra("spacy.vocab", "spacy").Vocab().from_disk(found[0], exclude=["lookups"])
+    return _contents(vocab, limit)
+
+
+def adopt(source: Any) -> Contents | None:
+    vocab = getattr(source, "vocab", source)  # a pipeline keeps its vocabulary there
+    return _contents(vocab, None) if hasattr(getattr(vocab, "vectors", None), "key2row") else None
+
+
+def _contents(vocab: Any, limit: int | None) -> Contents:
+    table = vocab.vectors
+    if not table.key2row:
+        raise ValueError(
+            "this spaCy model has no table of word vectors: use one such as en_core_web_lg"
+        )
+    # The keys are in order of frequency, and several may share a row.
+    keys, rows = zip(*islice(table.key2row.items(), limit), strict=True)
+    return Contents([vocab.strings[key] for key in keys], np.asarray(table.data)[list(rows)])
+
+
+def export(words: Sequence[Word], matrix: Matrix, vocab: Any) -> Any:
+    if vocab is None:
+        vocab = import_extra("spacy.vocab", "spacy").Vocab()
+    keys = [vocab.strings.add(str(word)) for word in words]
+    table = import_extra("spacy.vectors", "spacy").Vectors
+    vocab.vectors = table(strings=vocab.strings, data=matrix.copy(), keys=keys)
+    for lexeme in vocab:  # each remembers its row in the old table
+        lexeme.rank = vocab.vectors.key2row.get(
+            lexeme.orth, import_extra("spacy.util", "spacy").OOV_RANK
+        )
+    return vocab

@@ -1,0 +1,243 @@
+"""GloVe text, and word2vec or fastText text: the same rows under a `count dim` header."""
+
+import codecs
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, takewhile
+from typing import IO
+
+import numpy as np
+
+from ...numerics.rows import Matrix, check_dimension
+from ...support.native import core
+from ...support.threads import in_order, spans, thread_count
+from ...support.wording import preview, printable, quoted, warn
+from ...support.words import Word
+from ..records import Contents
+from ..streams import MAX_LINE, FileError, PathLike, codec, line_too_long
+
+HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,30})[ \t]+(\d{1,30})[ \t\r]*(?:\n|\Z)")
+_FIELD = re.compile(rb"[^ \t\r\n]+")
+_NUMBER = re.compile(rb"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf|infinity)", re.I)
+_FRACTION = re.compile(rb"[-+]?\d*\.\d+(?:e[-+]?\d+)?", re.I)
+_LINE = re.compile(rb"[^ \t\r\n][^\n]*")
+_LABELS = re.compile(rb"([^\t\n]*)(\t0[\t\d]*)\r?\n(?=[^\t\n]*\t-?\d+\.\d)")
+_MAX_THREADS = 8  # past this the serial share dominates, and waiting blocks add up
+
+
+def read(
+    path: PathLike,
+    chunks: Iterator[bytes],
+    limit: int | None,
+    format: str | None,
+    encoding: str | None,
+) -> Contents:
+    blocks = _whole_lines(path, _as_utf8(path, chunks, encoding))
+    head = b""
+    for block in blocks:
+        head += block
+        if len(head.split(None, 3)) > 3 or len(head) > MAX_LINE:
+            break
+    head = head.removeprefix(codecs.BOM_UTF8)
+    count, dim, start = _layout(path, head, format)
+    lines = head.count(b"\n", 0, start)
+    blocks = chain([head[start:]], blocks)
+    # A bytearray grows in place: no second copy of the matrix, and no trust in the header.
+    words, values = bytearray(), bytearray()
+
+    def collect(block: bytes, parsed: tuple[bytes, Matrix, int, int]) -> None:
+        nonlocal lines
+        new_words, new_values, new_lines, consumed = parsed
+        words.extend(new_words)
+        values.extend(new_values.data)
+        lines += new_lines
+        if consumed < len(block):
+            problem = _diagnose(block[consumed:].partition(b"\n")[0], dim)
+            if count is not None:
+                problem += f" ({len(values) // 4 // dim:,} of {count:,} rows were read)"
+            raise FileError(path, problem, lines + 1)
+
+    in_order(
+        lambda block: core.parse_rows(block, dim),
+        blocks if limit is None else _first_rows(blocks, limit),
+        min(thread_count(None), _MAX_THREADS),
+        collect,
+    )
+    matrix = np.frombuffer(values, np.float32).reshape(-1, dim)
+    if count is not None and count != len(matrix) != limit:
+        raise count_mismatch(path, count, len(matrix))
+    raw = bytes(words).split(b"\n")[:-1]
+    if count is None and format is None and all(map(_FRACTION.fullmatch, raw)):
+        raise FileError(
+            path,
+            f"each row starts with a number such as {_shown(raw[0])} and has no word: save the "
+            "table as .npy, or give format='glove' if those are the words",
+        )
+    return Contents(decode_words(path, raw), matrix)
+
+
+def count_mismatch(path: PathLike, promised: int, found: int) -> FileError:
+    rows = min(promised, found)
+    remedy = f"fetch it again, or read its head with limit={rows}" if rows else "fetch it again"
+    return FileError(path, f"the header says {promised:,} rows and there are {found:,}: {remedy}")
+
+
+def decode_words(path: PathLike, raw: list[bytes], name: str = "utf-8") -> list[Word]:
+    """word2vec cuts long words in mid-character. Such bytes are kept, as surrogates."""
+    words = [word.decode(name, "surrogateescape") for word in raw]
+    if odd := list(filter(re.compile("[\udc80-\udcff]").search, words)):
+        warn(
+            f"{printable(path)}: {len(odd):,} words are not valid {name} and are kept byte for "
+            f"byte ({preview(odd, 3)}); if the file has another encoding, give encoding="
+        )
+    return list(words)
+
+
+def encode_word(word: Word) -> bytes:
+    return str(word).encode("utf-8", "surrogateescape")
+
+
+def count_numbers(line: bytes) -> int:
+    """How many fields at the line's end look like numbers. The first field is always the word."""
+    phrase, tab, rest = line.strip().partition(b"\t")
+    fields = _FIELD.findall(line)[1:]
+    if tab and len(after := _FIELD.findall(rest)) >= len(phrase.split()) - 1:
+        fields = after
+    return sum(1 for _ in takewhile(_NUMBER.fullmatch, reversed(fields)))
+
+
+def _as_utf8(path: PathLike, chunks: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
+    if (name := codec(encoding)) == "utf-8-sig":
+        yield from chunks
+        return
+    try:
+        yield from map(str.encode, codecs.iterdecode(chunks, name))
+    except UnicodeError as error:
+        raise FileError(path, f"this is not {name} text ({error}): check encoding=") from None
+
+
+def _whole_lines(path: PathLike, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    rest, lines = b"", 0
+    for chunk in chunks:
+        if len(rest) + chunk.find(b"\n") % (len(chunk) + 1) > MAX_LINE:
+            raise line_too_long(path, lines + 1)
+        if end := chunk.rfind(b"\n") + 1:
+            yield rest + memoryview(chunk)[:end]
+            lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
+            rest = b""
+        rest += chunk[end:]
+    yield rest
+
+
+def _first_rows(blocks: Iterator[bytes], limit: int) -> Iterator[bytes]:
+    """Stops reading there, so that damage further on does not matter."""
+    for block in blocks:
+        for line in _LINE.finditer(block):
+            limit -= 1
+            if limit == 0:
+                yield block[: line.end()]
+                return
+        yield block
+
+
+def _layout(path: PathLike, head: bytes, format: str | None) -> tuple[int | None, int, int]:
+    """The header's count if there is one, the dimension, and where the rows start."""
+    header = None if format == "glove" else HEADER.match(head)
+    if format == "word2vec" and not header:
+        raise FileError(path, "there is no `count dim` header: leave out format=", 1)
+    if format != "word2vec" and (labels := _LABELS.match(head)) and _counts_up(*labels.groups()):
+        dim = len(labels[2].split())
+        check_dimension(dim, f"{printable(path)}, line 1")
+        return None, dim, labels.end()
+    row = _LINE.search(head, header.end() if header else 0)
+    numbers = count_numbers(row[0]) if row else 0
+    # "1990 5" is a row, not a header, if the next row has one number as well.
+    if header and (format or numbers != 1 or int(header[2]) == 1):
+        check_dimension(int(header[2]), f"{printable(path)}, line 1")
+        return int(header[1]), int(header[2]), header.end()
+    if row is None:
+        raise FileError(path, "there are no vectors in it: is this the right file?")
+    line = head.count(b"\n", 0, row.start()) + 1
+    if numbers == 0:
+        hint = "check encoding=" if b"\0" in row[0] else "is this a file of vectors?"
+        raise FileError(
+            path,
+            f"expected a word and its numbers, split by spaces or tabs and with decimal points, "
+            f"but found {_shown(row[0])}: {hint}",
+            line,
+        )
+    check_dimension(numbers, f"{printable(path)}, line {line}")
+    return None, numbers, 0
+
+
+def _counts_up(name: bytes, labels: bytes) -> bool:
+    """pandas numbers its columns from 0. Under a name, a few such could as well be a word's row."""
+    fields = labels.split()
+    return fields == [b"%d" % i for i in range(len(fields))] and (not name or len(fields) > 3)
+
+
+def _diagnose(line: bytes, dim: int) -> str:
+    if b"\r" in line.strip():
+        return "its lines end in a bare CR: save it with LF or CRLF line ends"
+    word, *fields = _FIELD.findall(line)
+    for field in fields[-dim:] if len(fields) >= dim else []:
+        if core.parse_rows(b"word " + field, 1)[3] == 0:
+            return (
+                f"{_shown(field)}, in the row of {_shown(word)}, is not a finite float32 number: "
+                "mend or remove the row"
+            )
+    return (
+        f"the row of {_shown(word)} has {len(fields):,} numbers, not {dim:,}: "
+        "mend it, or read the rows above it with limit="
+    )
+
+
+def _shown(raw: bytes) -> str:
+    return quoted(raw[:200].decode("utf-8", "surrogateescape"))
+
+
+def check_words(path: PathLike, words: Sequence[Word], format: str) -> None:
+    """Refuses a word that would not read back as it is."""
+    unusual = re.compile("[ \t\r\n\ud800-\udfff]|^\ufeff|^$").search
+    texts = list(map(str, words))
+    bad = [word for word in texts if unusual(word) and not _survives(word, format)]
+    if format == "glove" and texts and texts[0].startswith("\ufeff"):
+        bad.append(texts[0])
+    if bad:
+        raise FileError(
+            path,
+            f"the {format} format cannot hold {len(bad):,} of the words ({preview(bad)}): "
+            "save as .npz, which holds any word",
+        )
+
+
+def _survives(word: str, format: str) -> bool:
+    try:
+        raw = encode_word(word)
+    except UnicodeError:
+        return False
+    fields = _FIELD.findall(raw)
+    return (
+        raw.decode("utf-8", "surrogateescape") == word
+        and len(fields) > 0
+        and raw == b" ".join(fields)
+        and (len(fields) == 1 or format != "word2vec-binary")
+        and not any(map(_NUMBER.fullmatch, fields[1:]))
+    )
+
+
+def write(stream: IO[bytes], contents: Contents, *, header: bool) -> None:
+    words, matrix = contents.words, contents.matrix
+    if spaced := [word for word in map(str, words) if " " in word]:
+        warn(
+            f"{len(spaced):,} words hold a space ({preview(spaced, 3)}): lear_fast reads them "
+            "back, but gensim cannot; use to_gensim() for that"
+        )
+    if header:
+        stream.write(b"%d %d\n" % matrix.shape)
+    in_order(
+        lambda span: core.format_rows(b"\n".join(map(encode_word, words[span])), matrix[span]),
+        spans(len(matrix), (1 << 15) // matrix.shape[1]),
+        min(thread_count(None), _MAX_THREADS),
+        lambda span, rows: stream.write(rows),
+    )

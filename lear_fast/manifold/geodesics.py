@@ -1,0 +1,88 @@
+"""Nearest neighbours: Euclidean, and geodesic by Eq. 2."""
+
+import numpy as np
+
+from .._graphs import shortest_paths
+from .._selection import keep_smallest
+from ..numerics.graphs import adjacency, pack_pairs, unpack_pairs
+from ..numerics.rows import Array, Doubles, Indices, distinct
+from ..numerics.search import _empty_result, half_squares, nearest
+from ..support.threads import in_order, spans
+
+GRAPH_DEGREE = 10
+
+
+def euclidean_neighbours(points: Doubles, k: int, threads: int) -> Indices:
+    found, bias = np.empty((len(points), k), np.int32), half_squares(points)
+
+    def work(span: slice) -> None:
+        found[span] = nearest(points[span], points, bias, k, np.arange(span.start, span.stop))
+
+    in_order(work, spans(len(points), 128), threads)
+    return found
+
+
+def neighbour_graph(points: Doubles, threads: int) -> tuple[Array, Indices, Doubles]:
+    """A connected, undirected graph in compressed sparse rows, with its edges' lengths.
+
+    Duplicates are joined by edges of length zero, which are edges all the same.
+    """
+    count = len(points)
+    near = euclidean_neighbours(points, min(GRAPH_DEGREE, count - 1), threads)
+    edges = np.column_stack([np.repeat(np.arange(count), near.shape[1]), near.ravel()])
+    while len(bridges := _shortest_bridges(points, edges)):
+        edges = np.concatenate([edges, bridges])
+    edges = unpack_pairs(distinct(np.append(pack_pairs(edges), pack_pairs(edges[:, ::-1]))))
+    lengths = np.empty(len(edges))
+
+    def work(span: slice) -> None:
+        lengths[span] = np.linalg.norm(points[edges[span, 0]] - points[edges[span, 1]], axis=1)
+
+    in_order(work, spans(len(edges), 256), threads)
+    return *adjacency(edges, count), lengths
+
+
+def _shortest_bridges(points: Doubles, edges: Array) -> Array:
+    """Each component's shortest link to another: one step of Borůvka's algorithm."""
+    from scipy.sparse import coo_matrix
+    from scipy.sparse.csgraph import connected_components
+
+    graph = coo_matrix((np.ones(len(edges)), tuple(edges.T)), (len(points), len(points)))
+    count, labels = connected_components(graph, directed=False)
+    if count == 1:
+        return edges[:0]
+    bias = half_squares(points)
+    partner, cost = np.empty(len(points), int), np.empty(len(points))
+    for span in spans(len(points), 128):
+        costs = bias[span, None] + bias - points[span] @ points.T
+        costs[labels[span, None] == labels] = np.inf
+        partner[span], cost[span] = costs.argmin(axis=1), costs.min(axis=1)
+    order = np.lexsort((cost, labels))
+    firsts = order[np.searchsorted(labels[order], np.arange(count))]
+    return np.column_stack([firsts, partner[firsts]])
+
+
+def geodesics(starts: Array, targets: Indices, lengths: Doubles, threads: int) -> Doubles:
+    count = len(starts) - 1
+    distances = np.empty((count, count))
+    in_order(
+        lambda span: shortest_paths(starts, targets, lengths, span.start, distances[span]),
+        spans(count, 32),
+        threads,
+    )
+    return distances
+
+
+def geodesic_neighbours(points: Doubles, k: int, threads: int) -> Indices:
+    """The k nearest by f(i, j) / sqrt(m_i m_j), where m_i is the mean geodesic distance from i."""
+    distances = geodesics(*neighbour_graph(points, threads), threads)
+    means = distances.mean(axis=1)
+    scale = -1 / np.sqrt(np.where(means > 0, means, 1))  # m_i does not change row i's order
+    costs, found, own = _empty_result(len(points), k, np.arange(len(points)))
+    zeros = np.zeros(len(points))
+    in_order(
+        lambda at: keep_smallest(distances[at] * scale, zeros, 0, own[at], costs[at], found[at]),
+        spans(len(points), 128),
+        threads,
+    )
+    return found

@@ -1,0 +1,66 @@
+"""Directed graphs given as (from, to) rows: what they reach, and their cycles."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .._graphs import reach
+from .rows import Array, Indices, distinct
+
+MAX_PAIRS = 50_000_000
+
+
+def pack_pairs(pairs: Array) -> Array:
+    """One integer to a pair, which sorts as the pairs do."""
+    keys: Array = pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1]
+    return keys
+
+
+def unpack_pairs(keys: Array) -> Indices:
+    pairs = np.empty((len(keys), 2), np.int32)
+    pairs[:, 0], pairs[:, 1] = keys >> 32, keys & 0xFFFFFFFF
+    return pairs
+
+
+def adjacency(edges: Indices, nodes: int) -> tuple[Array, Indices]:
+    """Compressed sparse rows, from sorted edges."""
+    starts = np.append(0, np.cumsum(np.bincount(edges[:, 0], minlength=nodes)))
+    return starts.astype(np.int64), np.ascontiguousarray(edges[:, 1])
+
+
+def transitive_closure(edges: Indices, nodes: int) -> Indices:
+    """Every (node, other node that it reaches)."""
+    starts, targets = adjacency(unpack_pairs(distinct(pack_pairs(edges))), nodes)
+    buffer = np.empty((2 * nodes + (1 << 20), 2), np.int32)
+
+    def pieces() -> Iterator[Indices]:
+        seen_by, node = np.full(nodes, -1, np.int32), 0
+        while node < nodes:
+            node, count = reach(starts, targets, node, seen_by, buffer)
+            yield buffer[:count]
+
+    # Count first, so that too large a closure is refused without being held.
+    total = 0
+    for piece in pieces():
+        total += len(piece)
+        if total > MAX_PAIRS:
+            raise ValueError(
+                f"the closure has more than {MAX_PAIRS:,} pairs, the limit. Ambiguous words join "
+                "unrelated branches: close the taxonomy by identifier, or use the direct pairs"
+            )
+    closed, filled = np.empty((total, 2), np.int32), 0
+    for piece in pieces():
+        closed[filled : filled + len(piece)] = piece
+        filled += len(piece)
+    return closed
+
+
+def count_cycles(edges: Indices, nodes: int) -> int:
+    """The groups of nodes that all reach one another. The edges are sorted."""
+    from scipy.sparse import csr_matrix
+    from scipy.sparse.csgraph import connected_components
+
+    starts, targets = adjacency(edges, nodes)
+    graph = csr_matrix((np.ones(len(targets)), targets, starts), (nodes, nodes))
+    _, groups = connected_components(graph, connection="strong")
+    return int(np.count_nonzero(np.bincount(groups) > 1))

@@ -1,0 +1,70 @@
+"""Array types, and what is done to whole matrices."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..support.native import core
+from ..support.threads import in_order, spans
+
+Matrix: TypeAlias = NDArray[np.float32]
+Doubles: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.int32]
+Array: TypeAlias = NDArray[Any]
+
+MAX_DIMENSION = 65_536
+_BLOCK_VALUES = 1 << 21
+
+
+def check_dimension(dim: int, where: str) -> None:
+    if not 1 <= dim <= MAX_DIMENSION:
+        raise ValueError(f"{where}: the dimension is {dim:,}; it must be 1 to {MAX_DIMENSION:,}")
+
+
+def row_spans(matrix: Array) -> list[slice]:
+    return spans(len(matrix), _BLOCK_VALUES // matrix.shape[1])
+
+
+def as_matrix(values: Any) -> Matrix:
+    """`values` as C-ordered float32 rows, which shares their memory if they are that already."""
+    try:
+        array = np.asarray(values)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"vectors must be rows of numbers of one length: {error}") from None
+    if array.ndim != 2 or array.dtype.kind not in "fiub":
+        raise ValueError(
+            f"vectors must be a dense 2-D array of real numbers, one row to a word; "
+            f"got shape {array.shape} of {array.dtype}"
+        )
+    check_dimension(array.shape[1], "vectors")
+    if array.dtype == np.float32 and array.flags.c_contiguous and array.flags.aligned:
+        return array
+    matrix = np.empty(array.shape, np.float32)
+    with np.errstate(over="ignore"):  # it becomes infinity, which is reported with its word
+        for span in row_spans(matrix):
+            matrix[span] = array[span]
+    return matrix
+
+
+def row_lengths(matrix: Matrix, threads: int = 1, units: Matrix | None = None) -> Doubles:
+    """Each row's length. Its direction goes to `units`; an all-zero row stays zero."""
+    lengths = np.empty(len(matrix))
+
+    def work(span: slice) -> None:
+        lengths[span] = core.measure_rows(matrix[span], None if units is None else units[span])
+
+    in_order(work, row_spans(matrix), threads)
+    return lengths
+
+
+def directions_and_lengths(matrix: Matrix, threads: int = 1) -> tuple[Matrix, Doubles]:
+    """Directions and lengths."""
+    units = np.empty_like(matrix)
+    return units, row_lengths(matrix, threads, units)
+
+
+def distinct(keys: Array) -> Array:
+    """As np.unique, which is many times slower in the NumPy releases that hash."""
+    ordered = np.sort(keys)
+    return np.compress(np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)], ordered)

@@ -1,0 +1,1 @@
+"""What every layer uses: checks, wording, words, threads, progress and the native loader."""

@@ -1,1 +1,0 @@
-from files import write  # noqa: F401

@@ -1,0 +1,105 @@
+import manifold_twins as twins
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_matrix
+from scipy.sparse.csgraph import dijkstra, minimum_spanning_tree
+from scipy.spatial.distance import cdist
+from sklearn.datasets import make_swiss_roll
+from sklearn.neighbors import kneighbors_graph
+
+from lear_fast._selection import keep_smallest
+from lear_fast.manifold import geodesics as neighbours
+from lear_fast.numerics import search
+
+seeds = st.integers(0, 2**32 - 1)
+floats = st.sampled_from([np.float32, np.float64])
+
+
+def scipy_geodesics(points):
+    return dijkstra(kneighbors_graph(points, 10, mode="distance"), directed=False)
+
+
+def our_geodesics(points, threads=1):
+    return neighbours.geodesics(*neighbours.neighbour_graph(points, threads), threads)
+
+
+@given(seeds, st.integers(2, 300), st.integers(1, 120), floats, st.data())
+def test_keep_smallest_is_a_stable_argsort_whatever_the_tiles(seed, count, width, dtype, data):
+    k = data.draw(st.integers(1, count - 1))
+    rng = np.random.default_rng(seed)
+    products = rng.integers(-9, 9, (4, count)).astype(dtype)  # many ties
+    bias = rng.integers(0, 9, count).astype(dtype)
+    skip = rng.integers(-1, count, 4).astype(np.int32)
+    costs, found = np.full((4, k), np.inf), np.full((4, k), -1, np.int32)
+    for first in range(0, count, width):
+        tile = slice(first, first + width)
+        keep_smallest(products[:, tile].copy(), bias[tile], first, skip, costs, found)
+    expected = np.where(np.arange(count) == skip[:, None], np.inf, bias - products)
+    assert_array_equal(np.sort(found), np.sort(np.argsort(expected, kind="stable")[:, :k]))
+    assert_array_equal(costs, np.take_along_axis(expected, found, axis=1))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize(("count", "k"), [(1, 1), (30, 30), (5000, 1), (5000, 40), (5000, 700)])
+def test_nearest_agrees_with_argsort(count, k, dtype):
+    points, queries = twins.cloud(count, 7).astype(dtype), twins.cloud(9, 7, 1).astype(dtype)
+    found = search.nearest(queries, points, search.half_squares(points), k)
+    assert_array_equal(np.sort(found), twins.nearest(queries, points, k))
+
+
+def test_nearest_refuses_distances_that_overflow():
+    points = np.full((5, 2), 1e30, np.float32)
+    with np.errstate(all="ignore"), pytest.raises(ValueError, match="rescale"):
+        search.nearest(points, points, search.half_squares(points), 2)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_euclidean_neighbours_agree_with_argsort(threads):
+    points = twins.cloud(300, 6)
+    found = neighbours.euclidean_neighbours(points, 25, threads)
+    assert_array_equal(np.sort(found), twins.nearest(points, points, 25, skip_self=True))
+
+
+@pytest.mark.parametrize("find", [neighbours.euclidean_neighbours, neighbours.geodesic_neighbours])
+def test_a_duplicate_is_the_nearest_neighbour_and_the_point_itself_is_none(find):
+    points = np.tile(twins.cloud(40, 5), (2, 1))
+    assert_array_equal(find(points, 1, 1).ravel(), (np.arange(80) + 40) % 80)
+
+
+@given(seeds, st.integers(1, 70), st.floats(0, 0.5), st.booleans())
+def test_dijkstra_equals_scipys_on_any_graph(seed, count, density, ties):
+    rng = np.random.default_rng(seed)
+    graph = csr_matrix((rng.random((count, count)) < density).astype(float))
+    graph.data[:] = rng.integers(0, 3, graph.nnz) if ties else rng.random(graph.nnz)
+    found = neighbours.geodesics(graph.indptr.astype(np.int64), graph.indices, graph.data, 2)
+    assert_array_equal(found, dijkstra(graph))
+
+
+def test_geodesics_of_real_vectors_equal_scipys(sample):
+    points = sample[0].matrix[:400].astype(np.float64)
+    assert_allclose(our_geodesics(points, 2), scipy_geodesics(points), rtol=1e-9)
+
+
+def test_components_are_joined_by_their_shortest_links():
+    # Two pairs of clusters, so that one round of joining is not enough.
+    centres = np.array([[0, 0, 0], [30, 0, 0], [0, 500, 0], [40, 500, 0]])
+    points = twins.cloud(60, 3) + np.repeat(centres, 15, axis=0)
+    graph = kneighbors_graph(points, 10, mode="distance")
+    assert np.isinf(dijkstra(graph, directed=False)).any()
+    tree = minimum_spanning_tree(cdist(points, points))
+    expected = dijkstra(graph.maximum(tree.multiply(tree > 20)), directed=False)
+    assert_allclose(our_geodesics(points), expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_geodesic_neighbours_follow_equation_2(threads):
+    points = make_swiss_roll(300, random_state=0)[0].copy()
+    f = scipy_geodesics(points)
+    scaled = f / np.sqrt(np.outer(f.mean(axis=1), f.mean(axis=1)))
+    np.fill_diagonal(scaled, np.inf)
+    expected = np.sort(np.argsort(scaled)[:, :40])
+    assert_array_equal(np.sort(neighbours.geodesic_neighbours(points, 40, threads)), expected)
+    assert (expected != np.sort(np.argsort(f)[:, 1:41])).any(), "the scaling must matter here"
