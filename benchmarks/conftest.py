@@ -19,6 +19,15 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
         pytest.skip("run `pytest benchmarks --benchmark`")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call() -> Generator[None]:
+    """A missed target fails its benchmark, once that has given all its figures."""
+    _TABLE.missed.clear()
+    yield
+    if _TABLE.missed:
+        pytest.fail("\n".join(_TABLE.missed), pytrace=False)
+
+
 @pytest.hookimpl(wrapper=True, tryfirst=True)  # so that the table follows pytest's own summary
 def pytest_terminal_summary(terminalreporter: "pytest.TerminalReporter") -> Generator[None]:
     yield

@@ -1,19 +1,19 @@
 """The table that ends a run."""
 
 import math
+import operator
 import platform
 import re
 from pathlib import Path
 
 import inputs
-import numpy as np
 from measuring import CPUS, MB, Cost
 from threadpoolctl import threadpool_info
 
 import lear_fast as lf
 from lear_fast.support.native import chosen_kernels
 
-_SECTIONS = ("training", "scaling", "refinement", "files", "carrying")
+_FIRST_SECTIONS = ("training", "scaling")
 _COLUMNS = ("", "seconds", "peak MB", "ratio", "", "target")
 _ALIGNMENT = "<>>><<"
 _NOTES = (
@@ -24,7 +24,8 @@ _NOTES = (
 
 class Table:
     def __init__(self) -> None:
-        self.rows: dict[str, list[tuple[str, ...]]] = {section: [] for section in _SECTIONS}
+        self.rows: dict[str, list[tuple[str, ...]]] = {section: [] for section in _FIRST_SECTIONS}
+        self.missed: list[str] = []
 
     def add(
         self,
@@ -34,16 +35,21 @@ class Table:
         ratio: float = math.nan,
         of: str = "",
         *,
-        at_least: float | tuple[float, ...] = (),
-        at_most: float | tuple[float, ...] = (),
+        at_least: float | None = None,
+        at_most: float | None = None,
     ) -> None:
-        """`of` says what the ratio compares. A missed target is shown, and fails nothing."""
+        """`of` says what the ratio compares. Targets hold on the paper workload alone."""
         seconds, peak = cost or (math.nan, math.nan)
-        targets = [(f">= {bound:g}", ratio >= bound) for bound in np.atleast_1d(at_least)]
-        targets += [(f"<= {bound:g}", ratio <= bound) for bound in np.atleast_1d(at_most)]
-        shown = targets if inputs.PAPER and not math.isnan(ratio) else []
-        target = ", ".join(f"{bound} {'met' if met else 'MISSED'}" for bound, met in shown)
-        self.rows[section].append((case, *map(_figure, (seconds, peak / MB, ratio)), of, target))
+        verdicts = []
+        for sign, bound, holds in ((">=", at_least, operator.ge), ("<=", at_most, operator.le)):
+            if bound is None or not inputs.PAPER or math.isnan(ratio):
+                continue
+            met = holds(ratio, bound)
+            verdicts.append(f"{sign} {bound:g} {'met' if met else 'MISSED'}")
+            if not met:
+                self.missed.append(f"{case.strip()}: {ratio:.3g} {of}, not {sign} {bound:g}")
+        figures = map(_figure, (seconds, peak / MB, ratio))
+        self.rows.setdefault(section, []).append((case, *figures, of, ", ".join(verdicts)))
 
     def lines(self) -> list[str]:
         rows: list[tuple[str, ...]] = [_COLUMNS]

@@ -15,11 +15,11 @@ from lear_fast import data
 from lear_fast.numerics.rows import directions_and_lengths
 from lear_fast.support.native import core
 
-# The package that it needs, the function, the batches that are timed, and the targets.
+# The package that it needs, the function, the batches that are timed, and the target.
 BASELINES = {
-    "PyTorch, optim.Adagrad": ("torch", "lear_torch:with_optimiser", 1000, (15, 25)),
-    "PyTorch, own AdaGrad": ("torch", "lear_torch:with_own_step", 2000, (15, 25)),
-    "Numba with BLAS": ("numba", "lear_numba:in_rounds", 8000, 1),
+    "PyTorch, optim.Adagrad": ("torch", "lear_torch:with_optimiser", 1000, 15),
+    "PyTorch, own AdaGrad": ("torch", "lear_torch:with_own_step", 2000, 15),
+    "Numba with BLAS": ("numba", "lear_numba:in_rounds", 8000, 2.5),
 }
 
 
@@ -74,7 +74,7 @@ def test_specialise(row, ours, rate):
     floor = ours.floor(rate)
     row(f"the floor, at {rate / 1e9:.0f} GFLOP/s", Cost(floor))
     ratio = ours.training.seconds / floor
-    row(f"lear_fast, {ours.batches:,} batches", ours.training, ratio, "x the floor", at_most=(3, 2))
+    row(f"lear_fast, {ours.batches:,} batches", ours.training, ratio, "x the floor", at_most=1)
     allowed = 2.5 * 4 * np.prod(ours.shape) + 200 * MB
     ratio = ours.call.peak / allowed
     row("all of specialise", ours.call, ratio, "of 2.5 x matrix + 200 MB", at_most=1)
@@ -143,5 +143,5 @@ def test_kernels(row, monkeypatch):
         assert run.report.kernels == name
         assert run.report.loss == pytest.approx(runs[widest].report.loss, abs=0.002)
         ratio = run.training.seconds / runs[widest].training.seconds
-        target = 2 if (name, widest) == ("avx2", "avx512") else ()
+        target = 2 if (name, widest) == ("avx2", "avx512") else None
         row(f"one epoch, {name} kernels", run.training, ratio, f"x {widest}", at_most=target)
