@@ -28,13 +28,6 @@ bool same_matrix_shape(const py::array& a, const py::array& b) {
   return a.ndim() == 2 && b.ndim() == 2 && a.shape(0) == b.shape(0) && a.shape(1) == b.shape(1);
 }
 
-const Kernels& kernels_named(const std::string& name) {
-  for (const Kernels* kernels : available_kernels()) {
-    if (name == kernels->name) return *kernels;
-  }
-  throw std::invalid_argument("this processor cannot run those kernels");
-}
-
 std::unique_ptr<Trainer> make_trainer(Array<float> weights, const Array<float>& original,
                                       const Array<double>& lengths,
                                       const std::array<Array<int32_t>, kKinds>& arrays,
@@ -51,8 +44,8 @@ std::unique_ptr<Trainer> make_trainer(Array<float> weights, const Array<float>& 
   const Space space{weights.mutable_data(), original.data(), lengths.data(),
                     static_cast<size_t>(weights.shape(0)), static_cast<size_t>(weights.shape(1))};
   const py::gil_scoped_release unlocked;
-  return std::make_unique<Trainer>(kernels_named(kernels), space, std::move(pairs), settings,
-                                   threads);
+  return std::make_unique<Trainer>(kernels_for(target_named(kernels)), space, std::move(pairs),
+                                   settings, threads);
 }
 
 py::list preview(Trainer& trainer) {
@@ -111,7 +104,7 @@ PYBIND11_MODULE(_core, module) {
 
   module.def("kernels", [] {
     std::vector<std::string> names;
-    for (const Kernels* kernels : available_kernels()) names.emplace_back(kernels->name);
+    for (const NamedTarget& named : available_targets()) names.emplace_back(named.name);
     return names;
   });
   module.def("measure_rows", measure_rows, "matrix"_a, "units"_a.noconvert() = py::none());

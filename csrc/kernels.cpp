@@ -50,18 +50,12 @@ LEAR_END_TARGET
 
 }  // namespace
 
-std::vector<const Kernels*> available_kernels() {
-  std::vector<const Kernels*> found;
+const Kernels& kernels_for([[maybe_unused]] Target target) {
 #if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw")) {
-      found.push_back(&avx512::kKernels);
-    }
-    found.push_back(&avx2::kKernels);
-  }
+  if (target == Target::kAvx512 || target == Target::kAvx512Vnni) return avx512::kKernels;
+  if (target == Target::kAvx2) return avx2::kKernels;
 #endif
-  found.push_back(&baseline::kKernels);
-  return found;
+  return baseline::kKernels;
 }
 
 }  // namespace lear

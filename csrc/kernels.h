@@ -5,7 +5,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
+
+#include "targets.h"
 
 namespace lear {
 
@@ -46,7 +47,6 @@ struct Kernels {
   size_t stride(size_t dim) const { return (dim + 2 * lanes - 1) / (2 * lanes) * (2 * lanes); }
 };
 
-// Those that this processor can run, fastest first.
-std::vector<const Kernels*> available_kernels();
+const Kernels& kernels_for(Target target);
 
 }  // namespace lear

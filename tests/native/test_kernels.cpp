@@ -19,7 +19,8 @@ LEAR_PORTABLE_MULTIPLY_PAIRS
 using namespace lear;
 
 std::vector<const Kernels*> kernel_sets() {
-  auto sets = available_kernels();
+  std::vector<const Kernels*> sets;
+  for (const NamedTarget& named : available_targets()) sets.push_back(&kernels_for(named.target));
   sets.push_back(&wide::kKernels);
   return sets;
 }

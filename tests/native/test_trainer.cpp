@@ -117,7 +117,7 @@ TEST(trainer_agrees_across_instruction_sets) {
   for (const size_t dim : {3, 33, 300}) {
     Problem problem(40, dim, 25, 10);
     problem.settings.random_negatives = 1;  // rounding may decide a close contest either way
-    const auto expected = problem.trained(*available_kernels().back(), 1, 1);
+    const auto expected = problem.trained(kernels_for(Target::kBaseline), 1, 1);
     for (const Kernels* kernels : kernel_sets()) {
       const auto weights = problem.trained(*kernels, 1, 1);
       for (size_t i = 0; i < weights.size(); ++i) CHECK(near(weights[i], expected[i], 1e-4));
