@@ -16,7 +16,9 @@ from .support import native  # noqa: F401  (first, so that a missing build is ex
 # isort: split
 from .evaluation import evaluate
 from .lear.specialiser import Specialiser, specialise
+from .lexicon.concept import Concept
 from .lexicon.constraints import Constraints
+from .lexicon.taxonomy import Taxonomy
 from .manifold.refining import refine
 from .plots import plot_loss, plot_words
 from .space.loading import load
@@ -27,9 +29,11 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Concept",
     "Constraints",
     "GeodesicMLLE",
     "Specialiser",
+    "Taxonomy",
     "Vectors",
     "evaluate",
     "load",
@@ -46,8 +50,6 @@ specialize = specialise
 _LAZY = {
     "GeodesicMLLE": "manifold.mlle",
     "Whitener": "manifold.whitener",
-    "Taxonomy": "lexicon.taxonomy",
-    "Concept": "lexicon.taxonomy",
     "Placer": "placement.placer",
     "encode": "placement.encoders",
 }

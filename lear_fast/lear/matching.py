@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..lexicon.constraints import RELATIONS, Constraints
+from ..lexicon.constraints import RELATIONS, Constraints, pairs_of, terms_of
 from ..numerics.graphs import count_cycles, pack_pairs, unpack_pairs
 from ..numerics.rows import Array, Indices
 from ..space.reports import PairCounts
@@ -45,12 +45,12 @@ class _Tally:
 
 def match(constraints: Constraints, vocabulary: Vocabulary, usable: Array, prefix: str) -> Match:
     """`usable` marks the rows that are not all zeros."""
-    terms, words = constraints._terms, vocabulary.words
+    terms, words = terms_of(constraints), vocabulary.words
     rows, folded = vocabulary.find(terms, prefix)
     kept: dict[str, Array] = {}  # unordered keys, for the symmetric relations
     pairs, counts = {}, {}
     for name in ("antonyms", "synonyms", "hypernyms"):  # each overrules those after it
-        given, tally = constraints._pairs[name], _Tally()
+        given, tally = pairs_of(constraints, name), _Tally()
         _check_row_numbers(given, terms, rows, vocabulary)
         found = rows[tally.drop("unknown word", given, _either(rows < 0, given), terms)]
         found = tally.drop("all-zero vector", found, _either(~usable, found), words)
@@ -80,9 +80,9 @@ def match(constraints: Constraints, vocabulary: Vocabulary, usable: Array, prefi
 
 def _count_named(terms: Array, constraints: Constraints) -> int:
     """How many of these terms stand in a pair: `without` leaves some that do not."""
-    named = np.zeros(len(constraints._terms), bool)
-    for pairs in constraints._pairs.values() if len(terms) else ():
-        named[pairs.ravel()] = True
+    named = np.zeros(len(terms_of(constraints)), bool)
+    for name in RELATIONS if len(terms) else ():
+        named[pairs_of(constraints, name).ravel()] = True
     return int(np.count_nonzero(named[terms]))
 
 

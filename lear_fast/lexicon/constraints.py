@@ -8,11 +8,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ..io import hierarchy
 from ..io.ontologies import obo, skos, wordnet
 from ..io.streams import PathLike
 from ..io.tables import pairs
 from ..io.tables.pairs import Columns
-from ..numerics.graphs import pack_pairs, transitive_closure
+from ..numerics.graphs import first_occurrences, transitive_closure
 from ..numerics.rows import Indices, distinct
 from ..support.checks import check_names
 from ..support.wording import preview, quoted, warn
@@ -138,13 +139,32 @@ class Constraints:
     def _listed(self, name: str) -> list[Pair]:
         """Each pair once, in the order given."""
         rows = self._pairs[name]
-        firsts = np.sort(np.unique(pack_pairs(rows), return_index=True)[1])
-        return [(self._terms[a], self._terms[b]) for a, b in rows[firsts].tolist()]
+        return [(self._terms[a], self._terms[b]) for a, b in rows[first_occurrences(rows)].tolist()]
+
+
+def terms_of(constraints: Constraints) -> list[Word]:
+    """Each term once. Some may stand in no pair."""
+    return constraints._terms
+
+
+def pairs_of(constraints: Constraints, relation: str) -> Indices:
+    """Places in `terms_of`, repeats included."""
+    return constraints._pairs[relation]
+
+
+def from_hierarchy(tree: hierarchy.Hierarchy, key: str) -> Constraints:
+    terms, synonyms, hypernyms = hierarchy.pairs(tree, key)
+    numbers = _numbering()
+    merged = np.fromiter(map(numbers.__getitem__, terms), np.int32, len(terms))
+    numbered = {"synonyms": merged[synonyms], "hypernyms": merged[hypernyms]}
+    return Constraints._of(list(numbers), numbered | {"antonyms": np.empty((0, 2), np.int32)})
 
 
 def as_constraints(source: Any) -> Constraints:
     if isinstance(source, Constraints):
         return source
+    if _is_taxonomy(source):
+        return as_constraints(source.constraints())
     if not isinstance(source, Mapping):
         raise ValueError(
             f"constraints are {quoted(source)}: say which relation they hold, "
@@ -152,6 +172,11 @@ def as_constraints(source: Any) -> Constraints:
         )
     check_names("relation", source, RELATIONS)
     return Constraints(**source)
+
+
+def _is_taxonomy(source: Any) -> bool:
+    """By its method, since Taxonomy imports this module."""
+    return isinstance(source, Mapping) and hasattr(source, "constraints")
 
 
 def _numbering() -> defaultdict[Any, int]:

@@ -55,12 +55,30 @@ def transitive_closure(edges: Indices, nodes: int) -> Indices:
     return closed
 
 
+def first_occurrences(pairs: Array) -> Array:
+    """Where each pair first stands, in order."""
+    return np.sort(np.unique(pack_pairs(pairs), return_index=True)[1])
+
+
 def count_cycles(edges: Indices, nodes: int) -> int:
     """The groups of nodes that all reach one another. The edges are sorted."""
+    return int(np.count_nonzero(np.bincount(_strong_components(edges, nodes)) > 1))
+
+
+def in_cycles(edges: Indices, nodes: int) -> Array:
+    """The nodes that reach themselves through another. The edges are sorted by their first node."""
+    rising = edges[:, 0] < edges[:, 1]
+    if rising.all() or not rising.any():  # as in most files, and it saves importing SciPy
+        return np.empty(0, np.intp)
+    groups = _strong_components(edges, nodes)
+    return np.flatnonzero(np.bincount(groups)[groups] > 1)
+
+
+def _strong_components(edges: Indices, nodes: int) -> Array:
     from scipy.sparse import csr_matrix
     from scipy.sparse.csgraph import connected_components
 
     starts, targets = adjacency(edges, nodes)
     graph = csr_matrix((np.ones(len(targets)), targets, starts), (nodes, nodes))
-    _, groups = connected_components(graph, connection="strong")
-    return int(np.count_nonzero(np.bincount(groups) > 1))
+    groups: Array = connected_components(graph, connection="strong")[1]
+    return groups

@@ -1,0 +1,146 @@
+"""A taxonomy as plain columns: what a reader found (`Draft`), and that made sound (`Hierarchy`).
+
+Every reader ends in `link`, so a repeated id, a missing parent or a cycle has one result in
+whatever form it comes.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import compress, repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from ..numerics.graphs import first_occurrences, in_cycles
+from ..numerics.rows import Array, Indices
+from ..support.wording import preview, printable, quoted, warn
+from .streams import FileError, PathLike
+
+
+class Listing(NamedTuple):
+    """Texts, each with the row that it belongs to."""
+
+    rows: Sequence[int] | Array
+    texts: list[str]
+
+    @classmethod
+    def of(cls, groups: Iterable[Sequence[str]]) -> "Listing":
+        groups = list(groups)
+        rows = np.repeat(np.arange(len(groups)), np.fromiter(map(len, groups), int, len(groups)))
+        return cls(rows, [text for group in groups for text in group])
+
+
+NOTHING = Listing((), [])
+
+
+@dataclass
+class Draft:
+    layout: str
+    ids: list[str]  # may repeat
+    labels: list[str]  # empty where there is none
+    parents: Listing
+    synonyms: Listing = NOTHING
+    definitions: list[str] = field(default_factory=list)  # one for each row, or none at all
+    lines: Sequence[int] | None = None
+    notes: list[str] = field(default_factory=list)  # what was skipped, and why
+
+
+class Hierarchy(NamedTuple):
+    layout: str
+    ids: list[str]
+    labels: list[str]
+    definitions: list[str]
+    edges: Indices  # (child, parent), by child and then in the order given
+    synonyms: Listing  # by row likewise
+    notes: list[str]
+    outside: Listing = NOTHING  # parents that are no concept
+    rows: dict[str, int] | None = None  # of each id, where that is at hand
+
+
+def note(what: str, found: Sequence[object]) -> list[str]:
+    """A line of the summary, if there is anything to tell."""
+    return [f"{what}: {len(found):,} ({preview(found, 3)})"] if len(found) else []
+
+
+def link(draft: Draft, source: PathLike, *, keep_outside: bool = False) -> Hierarchy:
+    """`keep_outside` is for callers that use the parents which are no concept."""
+    ids, labels, definitions = draft.ids, draft.labels, draft.definitions
+    rows = dict(zip(ids, range(len(ids)), strict=True))
+    merged = np.arange(len(ids), dtype=np.int32)
+    if len(rows) < len(ids):
+        ids, labels, definitions, rows = _merge(draft, source)
+        merged = np.fromiter(map(rows.__getitem__, draft.ids), np.int32, len(draft.ids))
+    if not all(labels):
+        labels = [label or name for label, name in zip(labels, ids, strict=True)]
+
+    named = draft.parents.texts
+    children = merged[np.asarray(draft.parents.rows, np.intp)]
+    parents = np.fromiter(map(rows.get, named, repeat(-1)), np.int32, len(named))
+    lost, own = parents < 0, parents == children
+    outside = Listing(children[lost], [named[at] for at in np.flatnonzero(lost)])
+    edges = np.compress(~(lost | own), np.column_stack([children, parents]), axis=0)
+    edges = edges[np.argsort(edges[:, 0], kind="stable")]
+    if (edges[1:, 0] == edges[:-1, 0]).any():
+        edges = edges[first_occurrences(edges)]
+
+    missing = note("edges left out, as their parent is not defined", outside.texts)
+    if missing and not keep_outside:
+        warn(f"{printable(source)}: {missing[0]}. Add those parents, or correct their ids")
+    cycles = note("concepts in cycles", [labels[row] for row in in_cycles(edges, len(ids))])
+    if cycles:
+        warn(f"{printable(source)}: {cycles[0]}. Each is its own ancestor: remove an edge")
+    selves = note("own parent, so that edge is left out", [labels[row] for row in children[own]])
+    return Hierarchy(
+        draft.layout,
+        ids,
+        labels,
+        definitions or [""] * len(ids),
+        edges,
+        _in_order(merged[np.asarray(draft.synonyms.rows, np.intp)], draft.synonyms.texts),
+        [*draft.notes, *selves, *missing, *cycles],
+        outside,
+        rows,
+    )
+
+
+def pairs(
+    tree: Hierarchy, key: str
+) -> tuple[list[str], Indices, Indices]:  # terms, which may repeat; synonyms; hypernyms
+    """A concept has one id, so by id there are no synonyms."""
+    if key == "id":
+        return tree.ids, np.empty((0, 2), np.int32), tree.edges
+    others = len(tree.labels) + np.arange(len(tree.synonyms.texts))
+    synonyms = np.column_stack([tree.synonyms.rows, others]).astype(np.int32)
+    return tree.labels + tree.synonyms.texts, synonyms, tree.edges
+
+
+def _merge(
+    draft: Draft, source: PathLike
+) -> tuple[list[str], list[str], list[str], dict[str, int]]:
+    """One row for each id, with the first label and definition that it is given."""
+    labelled: dict[str, int] = {}
+    for row in compress(range(len(draft.ids)), draft.labels):
+        first = labelled.setdefault(draft.ids[row], row)
+        if draft.labels[first] != draft.labels[row]:
+            there = f"on line {draft.lines[first]}" if draft.lines else "earlier"
+            raise FileError(
+                source,
+                f"the id {quoted(draft.ids[row])} is {quoted(draft.labels[row])} here and "
+                f"{quoted(draft.labels[first])} {there}: give each concept its own id",
+                draft.lines[row] if draft.lines else None,
+            )
+    ids = list(dict.fromkeys(draft.ids))
+    defined = zip(draft.ids, draft.definitions, strict=False)
+    definitions = dict(reversed([(name, text) for name, text in defined if text]))
+    return (
+        ids,
+        [draft.labels[labelled[name]] if name in labelled else "" for name in ids],
+        [definitions.get(name, "") for name in ids],
+        dict(zip(ids, range(len(ids)), strict=True)),
+    )
+
+
+def _in_order(rows: Indices, texts: list[str]) -> Listing:
+    order = np.argsort(rows, kind="stable").tolist()
+    kept = dict.fromkeys(zip(rows[order].tolist(), map(texts.__getitem__, order), strict=True))
+    return Listing(np.array([row for row, _ in kept], np.int32), [text for _, text in kept])
