@@ -8,24 +8,30 @@ import io
 import lzma
 import os
 import secrets
-import shutil
+import stat
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 from ..support.wording import preview, printable, quoted
+
+try:
+    from isal.igzip import open as _open_gzip
+    from isal.isal_zlib import error as _inflate_error
+except ImportError:  # it is a dependency only on the processors that it has wheels for
+    _open_gzip, _inflate_error = gzip.open, zlib.error  # type: ignore[assignment, misc]
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_LINE = 4 << 20  # bytes
 CHUNK = 1 << 20
 
-_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_OPENERS: dict[str, Any] = {".gz": _open_gzip, ".bz2": bz2.open, ".xz": lzma.open}
 _COMPRESSED = (*_OPENERS, ".zip")
-DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+DAMAGE = (EOFError, zlib.error, _inflate_error, lzma.LZMAError, zipfile.BadZipFile)
 
 
 class FileError(ValueError):
@@ -148,7 +154,8 @@ def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
                 raise OSError(errno.EISDIR if target.is_dir() else errno.EINVAL, "not a plain file")
             if target.exists() and not os.access(target, os.W_OK):
                 raise OSError(errno.EACCES, "the file is read-only")
-            draft.touch(exist_ok=False)
+            # The old file may be private. Its mode is passed on once the draft is complete.
+            draft.touch(0o600 if target.exists() else 0o666, exist_ok=False)
         except OSError as error:
             raise OSError(
                 error.errno,
@@ -162,23 +169,46 @@ def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
 
 
 @contextmanager
+def _replacing(path: PathLike) -> Iterator[IO[bytes]]:
+    """The new file is on the disk before it takes the old one's name, so a power cut spares one."""
+    with _draft(path) as (draft, target):
+        with draft.open("r+b") as file:
+            yield file
+            file.flush()
+            if target.exists():
+                _pass_on_access(target.stat(), file.fileno())
+            os.fsync(file.fileno())
+        draft.replace(target)
+    with suppress(OSError), ExitStack() as stack:  # not every file system syncs a folder
+        folder = os.open(target.parent, os.O_RDONLY)
+        stack.callback(os.close, folder)
+        os.fsync(folder)
+
+
+def _pass_on_access(old: os.stat_result, new: int) -> None:
+    mode = stat.S_IMODE(old.st_mode)
+    if os.fstat(new).st_gid != old.st_gid:
+        try:
+            os.fchown(new, -1, old.st_gid)
+        except OSError:  # what the old group could do is not for another
+            mode &= ~stat.S_IRWXG | (mode & stat.S_IRWXO) << 3
+    os.fchmod(new, mode)
+
+
+@contextmanager
 def writing(path: PathLike) -> Iterator[IO[bytes]]:
     """Compresses by the suffix, with no date in the file: equal contents give equal bytes."""
     path = as_path(path)
     suffix = path.suffix.lower()
-    with _draft(path) as (draft, target):
-        with ExitStack() as stack:
-            stream: Any = stack.enter_context(draft.open("wb"))
-            if suffix == ".zip":
-                archive = stack.enter_context(zipfile.ZipFile(stream, "w"))
-                entry = zipfile.ZipInfo(path.stem)
-                entry.compress_type = zipfile.ZIP_DEFLATED
-                stream = stack.enter_context(archive.open(entry, "w", force_zip64=True))
-            elif suffix == ".gz":
-                stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
-            elif suffix in _OPENERS:
-                stream = stack.enter_context(_OPENERS[suffix](stream, "wb"))
-            yield stream
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
+    with _replacing(path) as file, ExitStack() as stack:
+        stream: Any = file
+        if suffix == ".zip":
+            archive = stack.enter_context(zipfile.ZipFile(stream, "w"))
+            entry = zipfile.ZipInfo(path.stem)
+            entry.compress_type = zipfile.ZIP_DEFLATED
+            stream = stack.enter_context(archive.open(entry, "w", force_zip64=True))
+        elif suffix == ".gz":
+            stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
+        elif suffix in _OPENERS:
+            stream = stack.enter_context(_OPENERS[suffix](stream, "wb"))
+        yield stream

@@ -1,5 +1,6 @@
 """Array types, and what is done to whole matrices."""
 
+import sys
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -26,10 +27,42 @@ def row_spans(matrix: Array) -> list[slice]:
     return spans(len(matrix), _BLOCK_VALUES // matrix.shape[1])
 
 
+def as_array(values: Any) -> Array:
+    """As np.asarray, but also for any dense PyTorch tensor, and a list or column of vectors."""
+    if is_tensor(values):
+        return _from_tensor(values)
+    if isinstance(values, list | tuple) and len(values) and is_tensor(values[0]):
+        values = list(map(as_array, values))
+    array = np.asarray(values)
+    if array.dtype == object and array.ndim == 1 and len(array):
+        first = array[0]
+        if is_tensor(first) or isinstance(first, list | tuple | np.ndarray):
+            return as_array(list(array))
+    return array
+
+
+def is_tensor(values: Any) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(values, torch.Tensor)
+
+
+def _from_tensor(tensor: Any) -> Array:
+    try:
+        tensor = tensor.detach().cpu()
+        if tensor.is_floating_point() and tensor.element_size() < 4:  # NumPy has no bfloat16
+            tensor = tensor.float()
+        return np.asarray(tensor.numpy(force=True))
+    except (TypeError, RuntimeError) as error:
+        raise ValueError(
+            f"this tensor gives no array ({error}): pass a dense one that holds its values"
+        ) from None
+
+
 def as_matrix(values: Any) -> Matrix:
     """`values` as C-ordered float32 rows, which shares their memory if they are that already."""
+    values = _from_tensor(values) if is_tensor(values) else values
     try:
-        array = np.asarray(values)
+        array = as_array(values)
     except (TypeError, ValueError) as error:
         raise ValueError(f"vectors must be rows of numbers of one length: {error}") from None
     if array.ndim != 2 or array.dtype.kind not in "fiub":
