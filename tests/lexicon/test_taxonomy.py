@@ -2,6 +2,7 @@
 
 import dataclasses
 import pickle
+import warnings
 
 import numpy as np
 import pytest
@@ -55,10 +56,11 @@ def test_walks(tree):
     assert tree.path("12") == ("Food", "Drinks", "Oat milk")
 
 
-@pytest.mark.filterwarnings("ignore:.*cycles")
 @given(st.lists(st.lists(st.integers(0, 7), max_size=3), min_size=8, max_size=8))
 def test_walks_agree_with_shortest_paths_on_any_graph(parents):
-    tree = lf.Taxonomy(Concept(row, parents=above) for row, above in enumerate(parents))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*cycles")
+        tree = lf.Taxonomy(Concept(row, parents=above) for row, above in enumerate(parents))
     graph = np.array([[column in above for column in range(8)] for above in parents], float)
     np.fill_diagonal(graph, 0)
     for row, steps in enumerate(floyd_warshall(graph)):
