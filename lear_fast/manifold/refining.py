@@ -5,23 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from ..numerics.rows import Array, Matrix, row_lengths
+from ..numerics.rows import Array, row_lengths
+from ..numerics.whitening import DEFAULT_ROWS, Whitening
 from ..space.loading import as_vectors
 from ..space.reports import RefineReport
 from ..space.vectors import Vectors
 from ..support.checks import check_choice, check_int, check_names
-from ..support.progress import Watcher, check_watcher, stage
-from ..support.threads import in_order, serial_blas, spans, thread_count
+from ..support.progress import Watcher, check_watcher
+from ..support.threads import thread_count
 from ..support.wording import quoted
 from ..support.words import Word, as_words
-from . import whitening
 
 METHODS = ("mlle", "lle", "whiten")
 LOCAL_OPTIONS = ("n_neighbors", "n_components", "metric", "weights", "regularisation")
 
 # The commonest words are mostly function words and make a poor window.
 _START, _SIZE = 7000, 2001
-_WHITENING_SIZE = 50_000
 _MAX_DEFAULT_SIZE = 5001
 
 
@@ -67,7 +66,9 @@ def refine(
         rows[:] = list(map(vectors._vocabulary.row, chosen))
     placing = np.flatnonzero(lengths[rows])  # all-zero rows stay zero
     if method == "whiten":
-        refined = _whiten(matrix, fitted, rows, placing, threads, progress)
+        refined = Whitening.fit(matrix, fitted, threads, progress).apply(
+            matrix, threads, progress, rows
+        )
     else:
         from .mlle import GeodesicMLLE, PlainLLE
 
@@ -89,29 +90,12 @@ def refine(
     return result
 
 
-def _whiten(
-    matrix: Matrix, fitted: Array, rows: Array, placing: Array, threads: int, progress: Watcher
-) -> Matrix:
-    refined = np.zeros((len(rows), matrix.shape[1]), np.float32)
-    with serial_blas():
-        whiten = whitening.fit(matrix, fitted, threads, progress)
-
-        def work(span: slice) -> None:
-            with np.errstate(over="ignore", invalid="ignore"):  # reported later, with its word
-                refined[placing[span]] = whiten(matrix[rows[placing[span]]])
-
-        blocks = spans(len(placing), whitening.block_size(matrix.shape[1]))
-        with stage(progress, "placing", len(placing)) as advance:
-            in_order(work, blocks, threads, lambda span, _: advance(span.stop))
-    return refined
-
-
 def _default_window(usable: Array, dim: int, method: str) -> tuple[int, int]:
     """MLLE needs more neighbours than dimensions, so its window grows with the dimension."""
     if len(usable) == 0:
         raise ValueError("there is no vector to refine, or all are zeros")
     if method == "whiten":
-        size, start = _WHITENING_SIZE, 0
+        size, start = DEFAULT_ROWS, 0
     else:
         size = max(_SIZE, min(3 * dim + 1, _MAX_DEFAULT_SIZE))
         start = max(0, min(_START, len(usable) - size))

@@ -1,0 +1,115 @@
+"""Whitening: it evens out the variance of the principal components, as MLLE mostly does."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..support.progress import Watcher, stage
+from ..support.threads import in_order, serial_blas, spans
+from .rows import Array, Doubles, Matrix
+
+SHRINKAGE = 0.3  # of the mean eigenvalue, so that the weakest components' noise is not blown up
+MAX_DIMENSION = 8192
+DEFAULT_ROWS = 50_000
+
+
+def default_rows(lengths: Array) -> Array:
+    """The rows to fit on: the first that are not all zeros, as the commonest words come first."""
+    return np.flatnonzero(lengths)[:DEFAULT_ROWS]
+
+
+@dataclass(frozen=True, eq=False)
+class Whitening:
+    """Takes x to (x - mean) / unit @ projection.
+
+    Centred and at that unit, rows of any size are safe in float32. The projection turns back to
+    the original axes, so it does not depend on the eigenvectors' signs or order.
+    """
+
+    mean: Doubles
+    unit: float
+    projection: Matrix
+
+    @classmethod
+    def fit(cls, matrix: Array, rows: Array, threads: int, progress: Watcher) -> "Whitening":
+        """Fits on `matrix[rows]`, which are finite."""
+        dim = matrix.shape[1]
+        if dim > MAX_DIMENSION:
+            raise ValueError(f"the dimension is {dim:,} and whitening's limit is {MAX_DIMENSION:,}")
+        if len(rows) < 2:
+            raise ValueError("whitening needs at least two vectors that are not all zeros")
+        blocks = spans(len(rows), _block_size(dim))
+        mean = sum(matrix[rows[span]].sum(axis=0, dtype=np.float64) for span in blocks) / len(rows)
+        scatter = np.zeros((dim, dim))
+
+        def work(span: slice) -> Array:
+            centred = matrix[rows[span]] - mean
+            product: Array = centred.T @ centred
+            return product
+
+        def collect(span: slice, product: Array) -> None:
+            np.add(scatter, product, out=scatter)
+            advance(span.stop)
+
+        with serial_blas():
+            with stage(progress, "fitting", len(rows)) as advance:
+                in_order(work, blocks, threads, collect)
+            if not scatter.any():
+                raise ValueError("the vectors to fit on are all the same: choose others")
+            variances, axes = np.linalg.eigh(scatter / len(rows))
+            unit = float(np.sqrt(variances.mean()))
+            projection = axes / np.sqrt(variances / unit**2 + SHRINKAGE) @ axes.T
+        return cls(np.asarray(mean), unit, projection.astype(np.float32))
+
+    def apply(
+        self, matrix: Array, threads: int, progress: Watcher, rows: Array | None = None
+    ) -> Matrix:
+        """`matrix`, or `matrix[rows]`, whitened. All-zero rows stay zero.
+
+        A row's result depends on neither the threads nor the other rows.
+        """
+        dim = len(self.mean)
+        if matrix.shape[1] != dim:
+            raise ValueError(
+                f"the vectors have {matrix.shape[1]:,} dimensions, and those that the whitening "
+                f"was fitted on had {dim:,}: give vectors of the same model"
+            )
+        chosen = np.arange(len(matrix)) if rows is None else rows
+        out = np.empty((len(chosen), dim), np.float32)
+
+        def work(span: slice) -> None:
+            block = matrix[chosen[span]]
+            padded = np.zeros((192, dim), np.float32)  # BLAS picks its kernel by the shape
+            with np.errstate(over="ignore", invalid="ignore"):
+                padded[: len(block)] = (block - self.mean) * (1 / self.unit)
+                out[span] = (padded @ self.projection)[: len(block)]
+            out[span][~block.any(axis=1)] = 0
+            if len(far := chosen[span][~np.isfinite(out[span]).all(axis=1)]):
+                raise ValueError(
+                    f"row {far[0]:,} is out of all proportion to the vectors that the whitening "
+                    "was fitted on: bring all vectors to one scale"
+                )
+
+        with serial_blas(), stage(progress, "placing", len(out)) as advance:
+            in_order(work, spans(len(out), 192), threads, lambda span, _: advance(span.stop))
+        return out
+
+    def to_state(self) -> dict[str, Any]:
+        return {"version": 1, "mean": self.mean, "unit": self.unit, "projection": self.projection}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "Whitening":
+        """Native code will trust the shapes, and the state may come from a damaged file."""
+        mean = np.ascontiguousarray(state["mean"], np.float64)
+        projection = np.ascontiguousarray(state["projection"], np.float32)
+        if mean.ndim != 1 or projection.shape != 2 * mean.shape:
+            raise ValueError("the whitening's arrays differ in shape")
+        unit = float(state["unit"])
+        if not (np.isfinite(mean).all() and np.isfinite(projection).all() and 0 < unit < np.inf):
+            raise ValueError("the whitening holds a value that is not finite")
+        return cls(mean, unit, projection)
+
+
+def _block_size(dim: int) -> int:
+    return int(np.clip(1e9 / dim**2, 32, 2048))
