@@ -9,7 +9,7 @@ import numpy as np
 
 from ..io.streams import PathLike
 from ..space.loading import as_vectors
-from ..space.vectors import Vectors
+from ..space.vectors import Vectors, vocabulary_of
 from ..support.wording import printable, quoted, warn
 from . import datasets, protocols
 from .datasets import DataSet
@@ -72,7 +72,7 @@ def evaluate(
 def score(space: Vectors, data: DataSet, prefix: str | None = None) -> Result:
     words = [word for pair in data.pairs for word in pair]
     tries = ("", "en_") if prefix is None else (prefix,)
-    found = (space._vocabulary.find(words, attempt)[0].reshape(-1, 2) for attempt in tries)
+    found = (vocabulary_of(space).find(words, attempt)[0].reshape(-1, 2) for attempt in tries)
     rows = max(found, key=lambda rows: np.count_nonzero(rows >= 0))
     known = np.flatnonzero(rows.min(axis=1) >= 0)
     covered = known[np.count_nonzero(space.matrix[rows[known]], axis=2).min(axis=1) > 0]

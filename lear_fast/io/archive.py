@@ -1,23 +1,43 @@
-"""Our own .npz: any word, the distance and the report, with a format version and no pickle.
+"""Our own .npz: a state as JSON and arrays, with a format version and no pickle.
 
-docs/formats.md gives the layout. Whatever an earlier release wrote must stay readable.
+docs/saving.md gives the layout. Whatever an earlier release wrote must stay readable.
 """
 
 import json
 import zipfile
-from functools import partial
-from typing import IO, Any
+from collections.abc import Callable
+from functools import partial, reduce
+from operator import getitem
+from typing import Any
 
 import numpy as np
 
 from ..numerics.rows import Array
+from ..support.states import NewerVersionError, State, Stored, check_version
 from ..support.wording import printable
 from . import npy
 from .records import Contents
-from .streams import CHUNK, DAMAGE, FileError, PathLike, as_path, is_from_system, plain_suffix
+from .streams import (
+    CHUNK,
+    DAMAGE,
+    FileError,
+    PathLike,
+    as_path,
+    is_from_system,
+    plain_suffix,
+    writing,
+)
 
-VERSION = 1
+VERSION = 2
 _MAX_HEADER = 1 << 30
+_OWN_KEYS = ("format_version", "kind", "arrays")
+_KINDS = {
+    "vectors": "vectors and no model: open it with load()",
+    "specialiser": "a Specialiser: open it with Specialiser.load()",
+    "whitener": "a Whitener: open it with Whitener.load()",
+    "placer": "a Placer: open it with Placer.load()",
+}
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError)
 
 
 def check_name(path: PathLike) -> None:
@@ -25,56 +45,92 @@ def check_name(path: PathLike) -> None:
         raise FileError(path, "an .npz cannot be read from inside another archive: end it in .npz")
 
 
-def write(
-    stream: IO[bytes],
-    kind: str,
-    contents: Contents,
-    model: dict[str, Any] | None = None,
-    arrays: dict[str, Array] | None = None,
-) -> None:
-    header = {
-        "format_version": VERSION,
-        "kind": kind,
-        "distance": contents.distance,
-        "report": contents.report,
-        "model": model,
-        "words": contents.words,
-    }
+def write(path: PathLike, kind: str, state: State) -> None:
+    """Arrays may stand at any depth of dicts. Each becomes a member, named by its keys."""
+    check_name(path)
+    arrays: dict[str, Array] = {}
+    plain = _without_arrays(state, arrays)
+    header = {"format_version": VERSION, "kind": kind, "arrays": list(arrays), **plain}
     text = json.dumps(header, ensure_ascii=False).encode("utf-8", "surrogatepass")
-    members = {"header": np.frombuffer(text, np.uint8), "matrix": contents.matrix, **(arrays or {})}
-    with zipfile.ZipFile(stream, "w") as archive:
-        for name, array in members.items():
+    if len(text) > _MAX_HEADER - CHUNK:
+        raise _too_large(path)
+    with writing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+        for name, array in {"header": np.frombuffer(text, np.uint8), **arrays}.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
                 npy.write(member, np.ascontiguousarray(array))
 
 
-def read(
-    path: PathLike, kind: str, limit: int | None = None
-) -> tuple[Contents, dict[str, Any], dict[str, Array]]:
-    """The vectors; and, if `kind` is a model's, its settings and arrays."""
+def read(path: PathLike, kind: str, build: Callable[[State], Stored]) -> Stored:
+    """What `build` makes of the state. It checks all that native code will trust."""
+    state = _state(path, kind, None)
     try:
-        with zipfile.ZipFile(as_path(path)) as archive:
-            header = _header(path, archive)
-            if kind not in ("vectors", header["kind"]):
-                raise FileError(path, "it holds vectors and no model: open it with load()")
-            matrix = _array(path, archive, "matrix.npy", limit)
-            others = set(archive.namelist()) - {"header.npy", "matrix.npy"}
-            wanted = () if kind == "vectors" else others
-            arrays = {name.removesuffix(".npy"): _array(path, archive, name) for name in wanted}
-        contents = Contents(header["words"][:limit], matrix, header["distance"], header["report"])
-        return contents, header["model"], arrays
-    except FileError:
-        raise
-    except (*DAMAGE, ValueError, KeyError, TypeError, RuntimeError, OSError) as error:
-        if is_from_system(error):
-            raise
-        problem = (
-            f"it is cut short, damaged or no .npz ({printable(error)}): fetch or save it again"
-        )
+        return build(state)
+    except NewerVersionError as error:
+        raise FileError(path, str(error)) from None
+    except _MALFORMED as error:
+        problem = f"the model is damaged ({printable(error)}): save it again"
         raise FileError(path, problem) from None
 
 
-def _header(path: PathLike, archive: zipfile.ZipFile) -> dict[str, Any]:
+def vectors_state(contents: Contents) -> State:
+    return {
+        "version": 1,
+        "words": contents.words,
+        "matrix": contents.matrix,
+        "distance": contents.distance,
+        "report": contents.report,
+    }
+
+
+def vectors_contents(state: State, limit: int | None = None) -> Contents:
+    check_version(state, "vectors", 1)
+    return Contents(state["words"][:limit], state["matrix"], state["distance"], state["report"])
+
+
+def read_vectors(path: PathLike, limit: int | None) -> Contents:
+    """Also those of a saved Specialiser, whose model is then left unread."""
+    state = _state(path, "vectors", limit)
+    try:
+        return vectors_contents(state, limit)
+    except NewerVersionError as error:
+        raise FileError(path, str(error)) from None
+    except _MALFORMED as error:
+        raise _damaged(path, error) from None
+
+
+def _without_arrays(value: Any, arrays: dict[str, Array], keys: tuple[str, ...] = ()) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_arrays(item, arrays, (*keys, key)) for key, item in value.items()}
+    if isinstance(value, np.ndarray) and value.ndim:
+        assert value.dtype.kind in "fiub", keys
+        arrays[".".join(keys)] = value
+        return None
+    return value.item() if isinstance(value, np.generic | np.ndarray) else value
+
+
+def _state(path: PathLike, kind: str, limit: int | None) -> State:
+    try:
+        with zipfile.ZipFile(as_path(path)) as archive:
+            header = _header(path, archive)
+            if header["kind"] != kind and (kind, header["kind"]) != ("vectors", "specialiser"):
+                raise FileError(path, f"it holds {_KINDS[header['kind']]}")
+            for name in ["matrix"] if kind == "vectors" else header["arrays"]:
+                *keys, last = name.split(".")
+                # Version 1 named a member by its last key alone.
+                with archive.open(f"{name if header['format_version'] > 1 else last}.npy") as file:
+                    chunks = iter(partial(file.read, CHUNK), b"")
+                    array = npy.read_array(path, chunks, limit, exact=True)[0]
+                reduce(getitem, keys, header)[last] = array
+        return {key: value for key, value in header.items() if key not in _OWN_KEYS}
+    except FileError:
+        raise
+    except (*DAMAGE, *_MALFORMED, RuntimeError, OSError) as error:
+        if is_from_system(error):
+            raise
+        raise _damaged(path, error) from None
+
+
+def _header(path: PathLike, archive: zipfile.ZipFile) -> State:
     if "header.npy" not in archive.namelist():
         raise FileError(
             path,
@@ -82,19 +138,36 @@ def _header(path: PathLike, archive: zipfile.ZipFile) -> dict[str, Any]:
             "Vectors(words, matrix); if it is a zip of vector files, end its name in .zip",
         )
     if archive.getinfo("header.npy").file_size > _MAX_HEADER:
-        raise FileError(path, "its words take more than 1 GiB, the limit")
+        raise _too_large(path)
     # The text follows the array's own header, which is one line.
     text = archive.read("header.npy")[10:].partition(b"\n")[2]
-    header: dict[str, Any] = json.loads(text.decode("utf-8", "surrogatepass"))
+    header: State = json.loads(text.decode("utf-8", "surrogatepass"))
     if header["format_version"] > VERSION:
         raise FileError(
             path,
             f"its format version is {header['format_version']} and this release reads up to "
             f"{VERSION}: upgrade lear_fast",
         )
+    return _from_version_1(header) if header["format_version"] == 1 else header
+
+
+def _from_version_1(header: State) -> State:
+    """Its parts had no versions of their own, and its reports did not name their kind."""
+    header |= {"version": 1, "arrays": ["matrix"]}
+    if report := header["report"]:
+        report |= {"version": 1, "kind": "refine" if "method" in report else "specialise"}
+    if model := header["model"]:
+        model |= {"version": 1, "whitening": None}
+        model["carrier"]["version"] = 1
+        parts = ("anchors", "directions", "lengths", "slope")
+        header["arrays"] += [f"model.carrier.{part}" for part in parts]
     return header
 
 
-def _array(path: PathLike, archive: zipfile.ZipFile, name: str, limit: int | None = None) -> Array:
-    with archive.open(name) as member:
-        return npy.read_array(path, iter(partial(member.read, CHUNK), b""), limit)[0]
+def _damaged(path: PathLike, error: Exception) -> FileError:
+    problem = f"it is cut short, damaged or no .npz ({printable(error)}): fetch or save it again"
+    return FileError(path, problem)
+
+
+def _too_large(path: PathLike) -> FileError:
+    return FileError(path, "its words and texts take more than 1 GiB, the limit")

@@ -41,9 +41,9 @@ def read(
 
 
 def read_array(
-    path: PathLike, chunks: Iterator[bytes], limit: int | None = None
+    path: PathLike, chunks: Iterator[bytes], limit: int | None = None, *, exact: bool = False
 ) -> tuple[Array, int]:
-    """The first `limit` rows, as float32, and how many the file has."""
+    """The first `limit` rows, as float32 or in their `exact` type, and how many the file has."""
     head = io.BytesIO(next(chunks, b""))
     try:
         short = layout.read_magic(head) == (1, 0)
@@ -51,24 +51,24 @@ def read_array(
         shape, fortran, dtype = reader(head)
     except (ValueError, TokenError) as error:
         raise FileError(path, f"this is no NumPy array ({printable(error)})") from None
-    if dtype.kind not in "fiu" or min(shape, default=-1) < 0:
+    if dtype.kind not in "fiu" + "b" * exact or min(shape, default=-1) < 0:
         raise FileError(
             path, f"it holds {shape} of {dtype}, not rows of numbers; pickled objects are not read"
         )
-    promised = shape[0]
+    promised, kept = shape[0], dtype.newbyteorder("=") if exact else np.dtype(np.float32)
     if limit is not None and not fortran:
         shape = (min(limit, promised), *shape[1:])
     wanted, values, rest = math.prod(shape), bytearray(), b""
     for chunk in chain([head.read()], chunks):
         data = rest + chunk
-        count = min(len(data) // dtype.itemsize, wanted - len(values) // 4)
+        count = min(len(data) // dtype.itemsize, wanted - len(values) // kept.itemsize)
         with np.errstate(over="ignore"):
-            values += np.frombuffer(data, dtype, count).astype(np.float32, copy=False).data
-        if len(values) == 4 * wanted:
-            array = np.frombuffer(values, np.float32)
+            values += np.frombuffer(data, dtype, count).astype(kept, copy=False).data
+        if len(values) == kept.itemsize * wanted:
+            array = np.frombuffer(values, kept)
             return array.reshape(shape, order="F" if fortran else "C")[:limit], promised
         rest = data[count * dtype.itemsize :]
-    found = len(values) // 4 // math.prod(shape[1:])
+    found = len(values) // kept.itemsize // math.prod(shape[1:])
     raise FileError(
         path, f"the header says {promised:,} rows and there are {found:,}: fetch it again"
     )

@@ -5,16 +5,16 @@ residual, and each part is taken to the specialised space in its own way.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
-from ..numerics.rows import Array, Doubles, Indices, Matrix, directions_and_lengths
+from ..numerics.rows import Array, Doubles, Indices, Matrix, as_matrix, directions_and_lengths
 from ..numerics.search import half_squares, nearest_with_costs
 from ..numerics.weights import blend, single_weights
 from ..support.checks import check_int
 from ..support.progress import Watcher, stage
-from ..support.threads import in_order, serial_blas, spans
+from ..support.states import State, check_version
+from ..support.threads import in_order, once, serial_blas, spans
 
 _LEFT_OUT = 2000  # anchors to calibrate on
 _MAX_STRETCH = 4.0  # where lengths can hardly be predicted, more would only blow up the noise
@@ -51,6 +51,37 @@ class Carrier:
         with serial_blas():
             slope = _ridge(anchors, np.log(column[:, 0]))
             return cls(anchors, directions, column, slope)._calibrated(threads, progress)
+
+    def to_state(self) -> State:
+        return {
+            "version": 1,
+            "anchors": self.anchors,
+            "directions": self.directions,
+            "lengths": self.lengths,
+            "slope": self.slope,
+            "neighbours": self.neighbours,
+            "regularisation": self.regularisation,
+            "smoothing": self.smoothing,
+            "kept": self.kept,
+            "stretch": self.stretch,
+            "shift": self.shift,
+        }
+
+    @classmethod
+    def from_state(cls, state: State) -> "Carrier":
+        check_version(state, "carrier", 1)
+        return cls(
+            anchors=as_matrix(state["anchors"]),
+            directions=as_matrix(state["directions"]),
+            lengths=as_matrix(state["lengths"]),
+            slope=np.asarray(state["slope"], np.float32),
+            neighbours=state["neighbours"],
+            regularisation=float(state["regularisation"]),
+            smoothing=float(state["smoothing"]),
+            kept=float(state["kept"]),
+            stretch=float(state["stretch"]),
+            shift=float(state["shift"]),
+        )
 
     def carry(
         self, matrix: Matrix, rows: Array, out: Matrix, threads: int, progress: Watcher
@@ -117,20 +148,20 @@ class Carrier:
     def _blocks(self, count: int) -> list[slice]:
         return spans(count, min(512, int(9e9 / self.anchors.size)))
 
-    @cached_property
+    @once
     def _bias(self) -> Array:
         return half_squares(self.anchors)
 
-    @cached_property
+    @once
     def _moves(self) -> Matrix:
         """One blend of these does for the directions' and the residual's."""
         return self.directions - np.float32(self.kept) * self.anchors
 
-    @cached_property
+    @once
     def _logs(self) -> Array:
         return np.log(self.lengths[:, 0])
 
-    @cached_property
+    @once
     def _unexplained(self) -> Array:
         errors: Array = self._logs - self.anchors @ self.slope
         return errors

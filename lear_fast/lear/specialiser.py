@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from ..io import archive
-from ..io.streams import FileError, PathLike, writing
+from ..io.streams import PathLike
 from ..lexicon.constraints import as_constraints
 from ..numerics.rows import Array, row_lengths
 from ..space.loading import as_vectors, has_words, is_frame
 from ..space.reports import SpecialiseReport
-from ..space.vectors import Vectors
+from ..space.vectors import Vectors, checked_contents, checked_lengths, from_contents, with_rows
 from ..support.progress import Watcher, check_watcher
+from ..support.states import State, check_version
 from ..support.threads import thread_count
 from .carrying import Carrier
 from .options import resolve
@@ -64,36 +65,38 @@ class Specialiser:
                 f"{carrier.anchors.shape[1]}: embed them as those it was fitted on"
             )
         threads = thread_count(self._options.threads)
-        lengths = row_lengths(given.matrix, threads)
-        given._check_finite(lengths)
+        lengths = checked_lengths(given, threads)
         placed = np.zeros(given.matrix.shape, np.float32)
         carrier.carry(given.matrix, np.flatnonzero(lengths), placed, threads, self._progress)
         if named:
-            return given._with(placed, self._options.distance, None)
+            return with_rows(given, placed, self._options.distance, None)
         return placed[0] if single else placed
 
     def save(self, path: PathLike) -> None:
         """Write the model and `vectors_` as one .npz, which `lear_fast.load` opens too."""
-        parts = {name: getattr(self._fitted(), name) for name in Carrier.__dataclass_fields__}
-        arrays = {name: parts.pop(name) for name in list(parts) if np.ndim(parts[name])}
-        model = {"options": self._options.recorded(), "carrier": parts}
-        archive.check_name(path)
-        with writing(path) as stream:
-            archive.write(stream, "specialiser", self.vectors_._contents(), model, arrays)
+        model = {
+            "version": 1,
+            "options": self._options.recorded(),
+            "carrier": self._fitted().to_state(),
+            "whitening": None,
+        }
+        vectors = archive.vectors_state(checked_contents(self.vectors_))
+        archive.write(path, "specialiser", vectors | {"model": model})
 
     @classmethod
     def load(
         cls, path: PathLike, *, threads: int | None = None, progress: Watcher = None
     ) -> "Specialiser":
         model = cls(threads=threads, progress=progress)
-        contents, settings, arrays = archive.read(path, "specialiser")
-        try:
-            model._options = resolve(settings["options"] | {"threads": threads})
-            model._carrier = Carrier(**settings["carrier"] | arrays)
-            model.vectors_ = Vectors._from_contents(contents)
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise FileError(path, f"the model is damaged ({error}): save it again") from None
-        return model
+
+        def build(state: State) -> Specialiser:
+            check_version(state["model"], "model", 1)
+            model._options = resolve(state["model"]["options"] | {"threads": threads})
+            model._carrier = Carrier.from_state(state["model"]["carrier"])
+            model.vectors_ = from_contents(archive.vectors_contents(state))
+            return model
+
+        return archive.read(path, "specialiser", build)
 
     def _fitted(self) -> Carrier:
         if self._carrier is None:

@@ -9,7 +9,7 @@ from ..lexicon.constraints import Constraints
 from ..numerics.rows import Array, Doubles, Indices, Matrix, directions_and_lengths, row_lengths
 from ..numerics.scores import DISTANCES
 from ..space.reports import SpecialiseReport
-from ..space.vectors import Vectors
+from ..space.vectors import Vectors, checked_lengths, vocabulary_of, with_rows
 from ..support.native import chosen_kernels, core
 from ..support.progress import Watcher, stage
 from ..support.threads import in_order, spans, thread_count
@@ -25,9 +25,9 @@ def train(
 ) -> tuple[Vectors, Array]:
     """The specialised vectors with unseen words kept, and the rows that were trained."""
     threads, kernels = thread_count(options.threads), chosen_kernels()
-    weights, lengths = directions_and_lengths(vectors.matrix, threads)
-    vectors._check_finite(lengths)
-    found = match(constraints, vectors._vocabulary, lengths > 0, options.prefix)
+    weights = np.empty_like(vectors.matrix)
+    lengths = checked_lengths(vectors, threads, weights)
+    found = match(constraints, vocabulary_of(vectors), lengths > 0, options.prefix)
     trainer = make_trainer(weights, vectors.matrix, lengths, found.pairs, options)
     loss = run_epochs(trainer, options, progress)
 
@@ -53,7 +53,7 @@ def train(
         options=options.recorded(),
         kernels=kernels,
     )
-    return vectors._with(weights, options.distance, report), found.rows
+    return with_rows(vectors, weights, options.distance, report), found.rows
 
 
 def make_trainer(

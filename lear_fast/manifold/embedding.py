@@ -1,9 +1,6 @@
 """From a window's neighbourhoods to its embedding: the alignment matrix and its null space."""
 
-import os
-import resource
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 from scipy.linalg import eigh_tridiagonal
@@ -11,6 +8,7 @@ from scipy.linalg import eigh_tridiagonal
 from .. import _tridiagonal, _weights
 from ..numerics.rows import Doubles, Indices
 from ..numerics.weights import Multiple, block_size, multiple_weights, single_weights
+from ..support.limits import memory
 from ..support.progress import Watcher, stage
 from ..support.threads import in_order, spans
 
@@ -19,21 +17,12 @@ MAX_WINDOW = 20_000
 
 def check_size(count: int, k: int, dim: int, threads: int) -> None:
     needed = 8 * (2 * count**2 + 2 * count * k + 4 * count * dim + 4 * threads * k * (k + dim))
-    if count > MAX_WINDOW or needed > _memory():
+    if count > MAX_WINDOW or needed > memory():
         raise ValueError(
             f"a window of {count:,} points needs {needed / 1e9:,.1f} GB of memory; there are "
-            f"{_memory() / 1e9:,.1f} GB, and the limit is {MAX_WINDOW:,} points: "
+            f"{memory() / 1e9:,.1f} GB, and the limit is {MAX_WINDOW:,} points: "
             "fit on a few thousand, and transform the rest"
         )
-
-
-def _memory() -> int:
-    """The least of the machine's memory, the process's limit and its container's."""
-    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
-    limits.append(resource.getrlimit(resource.RLIMIT_AS)[0])
-    with suppress(OSError, ValueError):
-        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return min(limit for limit in limits if limit > 0)
 
 
 def find_eta(points: Doubles, near: Indices, components: int, threads: int) -> float:

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..numerics.rows import Array, row_lengths
+from ..numerics.rows import Array
 from ..numerics.whitening import DEFAULT_ROWS, Whitening
 from ..space.loading import as_vectors
 from ..space.reports import RefineReport
-from ..space.vectors import Vectors
+from ..space.vectors import Vectors, checked_lengths, vocabulary_of, warn_if_specialised
 from ..support.checks import check_choice, check_int, check_names
 from ..support.progress import Watcher, check_watcher
 from ..support.threads import thread_count
@@ -47,9 +47,9 @@ def refine(
     check_watcher(progress)
     threads = thread_count(threads)
     vectors = as_vectors(vectors)
+    warn_if_specialised(vectors, "refining loses it. Refine first, and then specialise")
     matrix = vectors.matrix
-    lengths = row_lengths(matrix, threads)
-    vectors._check_finite(lengths)
+    lengths = checked_lengths(vectors, threads)
     usable = np.flatnonzero(lengths)
     if window is None:
         window = _default_window(usable, matrix.shape[1], method)
@@ -63,7 +63,7 @@ def refine(
     chosen = vectors.words if words is None else list(dict.fromkeys(as_words(words)))
     rows = np.arange(len(chosen))
     if words is not None:
-        rows[:] = list(map(vectors._vocabulary.row, chosen))
+        rows[:] = list(map(vocabulary_of(vectors).row, chosen))
     placing = np.flatnonzero(lengths[rows])  # all-zero rows stay zero
     if method == "whiten":
         refined = Whitening.fit(matrix, fitted, threads, progress).apply(

@@ -10,7 +10,7 @@ from ..numerics.rows import as_matrix
 from ..support.checks import check_int
 from ..support.wording import printable
 from ..support.words import Word
-from .vectors import Vectors
+from .vectors import Vectors, from_contents
 
 
 def load(
@@ -31,7 +31,7 @@ def load(
         limit = check_int("limit", limit, 1)
     contents = formats.read(path, limit, format, encoding, member, words)
     try:
-        return Vectors._from_contents(contents)
+        return from_contents(contents)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise ValueError(f"{printable(path)}: {error}") from None
 
@@ -44,7 +44,7 @@ def as_vectors(source: Any) -> Vectors:
     if isinstance(source, Mapping):
         return Vectors(source, list(source.values()))
     if contents := formats.gensim.adopt(source) or formats.spacy.adopt(source):
-        return Vectors._from_contents(contents)
+        return from_contents(contents)
     matrix = as_matrix(source)
     return Vectors(source.index if is_frame(source) else range(len(matrix)), matrix)
 

@@ -1,9 +1,10 @@
 """What a run did. Reports hold no timings, so that equal runs save equal files."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from ..support.wording import preview
+from ..support.states import State, check_version
+from ..support.wording import preview, quoted
 from ..support.words import Word
 
 
@@ -73,17 +74,74 @@ class RefineReport:
 Report = SpecialiseReport | RefineReport
 
 
-def to_json(report: Report | None) -> dict[str, Any] | None:
-    return None if report is None else asdict(report)
+def to_json(report: Report | None) -> State:
+    if report is None:
+        return {}
+    if isinstance(report, RefineReport):
+        return {
+            "method": report.method,
+            "window": report.window,
+            "words": report.words,
+            "zero_rows": report.zero_rows,
+            "options": report.options,
+        }
+    pairs = {
+        relation: {
+            "given": counts.given,
+            "used": counts.used,
+            "trained": counts.trained,
+            "dropped": counts.dropped,
+            "examples": counts.examples,
+        }
+        for relation, counts in report.pairs.items()
+    }
+    return {
+        "pairs": pairs,
+        "terms_folded": report.terms_folded,
+        "cycles": report.cycles,
+        "words_moved": report.words_moved,
+        "words_carried": report.words_carried,
+        "words_unmoved": report.words_unmoved,
+        "zero_rows": report.zero_rows,
+        "loss": report.loss,
+        "options": report.options,
+        "kernels": report.kernels,
+    }
 
 
-def from_json(fields: dict[str, Any] | None) -> Report | None:
-    if fields is None:
+def to_state(report: Report | None) -> State | None:
+    if report is None:
         return None
-    if "method" in fields:
-        return replace(RefineReport(**fields), window=tuple(fields["window"]))
+    if not isinstance(report, Report):
+        raise ValueError(f"report is {quoted(report)}: leave it as it was, or set it to None")
+    kind = "refine" if isinstance(report, RefineReport) else "specialise"
+    return {"version": 1, "kind": kind, **to_json(report)}
+
+
+def from_state(state: State | None) -> Report | None:
+    if state is None:
+        return None
+    check_version(state, "report", 1)
+    if state["kind"] == "refine":
+        start, stop = state["window"]
+        return RefineReport(
+            state["method"], (start, stop), state["words"], state["zero_rows"], state["options"]
+        )
     pairs = {}
-    for kind, counts in fields["pairs"].items():
+    for relation, counts in state["pairs"].items():
         examples = {why: list(map(tuple, rows)) for why, rows in counts["examples"].items()}
-        pairs[kind] = PairCounts(**counts | {"examples": examples})
-    return replace(SpecialiseReport(**fields), pairs=pairs)
+        pairs[relation] = PairCounts(
+            counts["given"], counts["used"], counts["trained"], counts["dropped"], examples
+        )
+    return SpecialiseReport(
+        pairs=pairs,
+        terms_folded=state["terms_folded"],
+        cycles=state["cycles"],
+        words_moved=state["words_moved"],
+        words_carried=state["words_carried"],
+        words_unmoved=state["words_unmoved"],
+        zero_rows=state["zero_rows"],
+        loss=state["loss"],
+        options=state["options"],
+        kernels=state["kernels"],
+    )

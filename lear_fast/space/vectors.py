@@ -1,49 +1,69 @@
 """Words with their vectors."""
 
-import copy
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
+from ..io import archive
 from ..io import vectors as formats
+from ..io.records import Contents
 from ..io.streams import PathLike
 from ..numerics import scores
 from ..numerics.rows import Array, Doubles, Matrix, as_matrix, row_lengths
 from ..numerics.scores import DISTANCES
 from ..support.checks import check_choice
+from ..support.states import State
 from ..support.wording import preview, quoted, warn
 from ..support.words import Word, as_words
 from . import queries, reports
 from .vocabulary import Vocabulary
 
+_FIELDS = ("_vocabulary", "_matrix", "_distance", "report")
+
 
 class Vectors:
     """`words`, and a float32 `matrix` with a row for each.
 
-    `distance` is the D_j that `entailment` uses. `report` says how the vectors were made.
+    `report` says how the vectors were made.
 
     A query is a word or a vector of this space, and gives a list of (word, score), best first.
     A list of words or a 2-D array gives one such list for each.
     """
 
     def __init__(self, words: Iterable[Word], matrix: Any, *, distance: str = "d2") -> None:
-        self.distance = check_choice("distance", distance, DISTANCES)
+        self.distance = distance
         self.report: reports.Report | None = None
-        self.matrix = as_matrix(matrix)
         self._vocabulary = Vocabulary(as_words(words))
-        if len(self.words) != len(self.matrix):
-            raise ValueError(
-                f"there are {len(self.words):,} words and {len(self.matrix):,} rows: "
-                "give one row to a word"
-            )
-        self._check_finite(row_lengths(self.matrix))
+        self.matrix = matrix
+        checked_lengths(self)
         if len(self._vocabulary.index) < len(self.words):
             self._drop_repeats()
 
     @property
     def words(self) -> list[Word]:
+        """A read-only list."""
         return self._vocabulary.words
+
+    @property
+    def matrix(self) -> Matrix:
+        """It shares the memory of a float32 array that it was made from, and may be edited."""
+        return self._matrix
+
+    @matrix.setter
+    def matrix(self, values: Any) -> None:
+        matrix = as_matrix(values)
+        _check_shape(self.words, matrix)
+        self._matrix = matrix
+
+    @property
+    def distance(self) -> str:
+        """The D_j that `entailment` uses: "d1", "d2" or "d3"."""
+        return self._distance
+
+    @distance.setter
+    def distance(self, name: str) -> None:
+        self._distance = check_choice("distance", name, DISTANCES)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -68,8 +88,7 @@ class Vectors:
 
     def save(self, path: PathLike, *, format: str | None = None) -> None:
         """Write a file in the suffix's format. A failure leaves any old file as it was."""
-        self._check_finite(row_lengths(self.matrix))
-        formats.write(path, self._contents(), format)
+        formats.write(path, checked_contents(self), format)
 
     def to_gensim(self) -> Any:
         """A copy, as gensim KeyedVectors."""
@@ -103,36 +122,82 @@ class Vectors:
         """The words that entail the query most."""
         return queries.rank(self, query, k, scores.below)
 
-    def _with(self, matrix: Matrix, distance: str, report: reports.Report | None) -> "Vectors":
-        """The same words with other rows, without indexing them again."""
-        other = copy.copy(self)
-        other._vocabulary = copy.copy(self._vocabulary)
-        other._vocabulary.words = list(self.words)
-        other.matrix, other.distance, other.report = matrix, distance, report
-        return other
+    def __getstate__(self) -> State:
+        added = {name: value for name, value in vars(self).items() if name not in _FIELDS}
+        return archive.vectors_state(_contents(self)) | {"attributes": added}
 
-    def _contents(self) -> formats.Contents:
-        return formats.Contents(
-            self.words, self.matrix, self.distance, reports.to_json(self.report)
-        )
-
-    @classmethod
-    def _from_contents(cls, contents: formats.Contents) -> "Vectors":
-        vectors = cls(contents.words, contents.matrix, distance=contents.distance)
-        vectors.report = reports.from_json(contents.report)
-        return vectors
-
-    def _check_finite(self, lengths: Doubles) -> None:
-        if len(bad := np.flatnonzero(~np.isfinite(lengths))):
-            raise ValueError(
-                f"the vector of {quoted(self.words[bad[0]])} (row {bad[0]:,}) holds NaN, infinity "
-                f"or a value past float32's range: mend or remove such rows ({len(bad):,} in all)"
-            )
+    def __setstate__(self, state: State) -> None:
+        if "_vocabulary" in state:  # the first release pickled its attributes
+            added = {name: value for name, value in state.items() if f"_{name}" not in _FIELDS}
+            words, matrix = state["_vocabulary"].words, state["matrix"]
+            distance, report = state["distance"], state["report"]
+        else:
+            added = state["attributes"]
+            words, matrix, distance, stored = archive.vectors_contents(state)
+            report = reports.from_state(stored)
+        vars(self).update(added, report=report)
+        self._vocabulary, self._matrix, self._distance = Vocabulary(words), matrix, distance
 
     def _drop_repeats(self) -> None:
         index = self._vocabulary.index
         repeats = [word for row, word in enumerate(self.words) if index[word] != row]
         warn(f"{len(repeats):,} repeated words keep their first vector: {preview(repeats)}")
         rows = sorted(index.values())
-        self.matrix = self.matrix[rows]
         self._vocabulary = Vocabulary([self.words[row] for row in rows])
+        self.matrix = self.matrix[rows]
+
+
+def vocabulary_of(space: Vectors) -> Vocabulary:
+    return space._vocabulary
+
+
+def checked_lengths(space: Vectors, threads: int = 1, units: Matrix | None = None) -> Doubles:
+    """The rows' lengths, and their directions in `units`. The caller may have edited the rows."""
+    _check_shape(space.words, space.matrix)
+    lengths = row_lengths(space.matrix, threads, units)
+    if len(bad := np.flatnonzero(~np.isfinite(lengths))):
+        raise ValueError(
+            f"the vector of {quoted(space.words[bad[0]])} (row {bad[0]:,}) holds NaN, infinity "
+            f"or a value past float32's range: mend or remove such rows ({len(bad):,} in all)"
+        )
+    return lengths
+
+
+def with_rows(
+    space: Vectors, matrix: Matrix, distance: str, report: reports.Report | None
+) -> Vectors:
+    """The same words with other rows, without indexing them again."""
+    other = object.__new__(type(space))
+    vars(other).update(vars(space))
+    other.matrix, other.distance, other.report = matrix, distance, report
+    return other
+
+
+def checked_contents(space: Vectors) -> Contents:
+    """What a file gets: only what will load again."""
+    checked_lengths(space)
+    return _contents(space)
+
+
+def from_contents(contents: Contents) -> Vectors:
+    vectors = Vectors(contents.words, contents.matrix, distance=contents.distance)
+    vectors.report = reports.from_state(contents.report)
+    return vectors
+
+
+def warn_if_specialised(space: Vectors, loss: str) -> None:
+    """`loss` says what the work at hand does to a hierarchy, and the remedy."""
+    report = space.report
+    if isinstance(report, reports.SpecialiseReport) and report.pairs["hypernyms"].used:
+        warn(f"these vectors are already specialised, and their lengths hold a hierarchy: {loss}")
+
+
+def _contents(space: Vectors) -> Contents:
+    return Contents(space.words, space.matrix, space.distance, reports.to_state(space.report))
+
+
+def _check_shape(words: list[Word], matrix: Matrix) -> None:
+    if len(words) != len(as_matrix(matrix)):
+        raise ValueError(
+            f"there are {len(words):,} words and {len(matrix):,} rows: give one row to a word"
+        )

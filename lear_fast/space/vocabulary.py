@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from difflib import get_close_matches
-from functools import cached_property
 from itertools import repeat
 from numbers import Integral
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from ..numerics.rows import Array, Indices
+from ..support.threads import once
 from ..support.wording import preview, quoted
 from ..support.words import Word, fold
 
@@ -19,18 +19,31 @@ class UnknownWordError(KeyError):
         return str(self.args[0])  # KeyError would put the message in quotes
 
 
+class FixedWords(list[Word]):
+    """A list that refuses edits, which would part the words from their rows."""
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise ValueError("the words are read-only: edit list(words), and make new Vectors from it")
+
+    append = extend = insert = remove = pop = clear = sort = reverse = _refuse
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
+
+    def __reduce__(self) -> Any:
+        return list, (list(self),)  # a copy is the caller's own
+
+
 class Vocabulary:
     def __init__(self, words: list[Word]) -> None:
-        self.words = words
+        self.words: list[Word] = FixedWords(words)
         # Built backwards, so that a repeated word keeps its first row.
         self.index = dict(zip(reversed(words), range(len(words) - 1, -1, -1), strict=True))
 
-    @cached_property
+    @once
     def numbered(self) -> bool:
         """Whether the words are just the row numbers."""
         return all(word == row for row, word in enumerate(self.words))
 
-    @cached_property
+    @once
     def _folded(self) -> dict[str, int]:
         """The first row of each folded form that is not itself a word."""
         index = self.index

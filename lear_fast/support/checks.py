@@ -1,13 +1,22 @@
 """Checks of what callers pass."""
 
 import importlib
+import inspect
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from difflib import get_close_matches
+from functools import wraps
 from numbers import Integral, Real
 from types import ModuleType
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+class UnknownNameError(ValueError, TypeError):
+    """Both what a user's mistake raises here, and what Python raises for a wrong keyword."""
 
 
 def check_int(name: str, value: Any, low: int, high: float = math.inf) -> int:
@@ -35,7 +44,19 @@ def check_names(what: str, names: Iterable[Any], options: Collection[str]) -> No
         if name not in options:
             close = get_close_matches(str(name), options, 1)
             hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(options)}"
-            raise ValueError(f"there is no {what} {name!r}: {hint}")
+            raise UnknownNameError(f"there is no {what} {name!r}: {hint}")
+
+
+def suggest_keywords(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """A misspelt option gets the nearest one's name."""
+    names = [name for name in inspect.signature(function).parameters if name != "self"]
+
+    @wraps(function)
+    def checked(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        check_names("option", options, names)
+        return function(*arguments, **options)
+
+    return checked
 
 
 def import_extra(module: str, name: str) -> ModuleType:

@@ -1,12 +1,17 @@
 """Progress goes to a bar on stderr, or to the caller's function."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, Protocol, TypeAlias
 
 from tqdm import tqdm
+
+from .wording import warn
+
+_SLOW = 60  # seconds
 
 
 class Progress(NamedTuple):
@@ -38,10 +43,20 @@ def check_watcher(watcher: Watcher) -> None:
         raise ValueError(f"progress is {watcher!r}: give True, False, None or a function")
 
 
+def warn_if_slow(seconds: float, what: str, quicker: str) -> None:
+    """Call this before the work: "`what` will take about 3 minutes: `quicker`"."""
+    if seconds > _SLOW:
+        count, unit = (seconds / 3600, "hour") if seconds > 7200 else (seconds / 60, "minute")
+        plural = "s" * (round(count) > 1)
+        warn(f"{what} will take about {round(count):,} {unit}{plural}: {quicker}")
+
+
 @contextmanager
 def stage(watcher: Watcher, name: str, total: int) -> Iterator[Advance]:
     check_watcher(watcher)
     hidden = None if watcher is None else watcher is not True
+    if sys.stderr is None or getattr(sys.stderr, "closed", False):
+        hidden = True
     layout = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
     with _Bar(desc=name, total=total, disable=hidden, bar_format=layout, miniters=1) as bar:
 

@@ -3,12 +3,18 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from contextlib import nullcontext
+from functools import cached_property
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
+from . import limits
+from .blas import is_serial, serial_blas
 from .checks import check_int
+
+__all__ = ["MAX_THREADS", "in_order", "once", "serial_blas", "spans", "thread_count"]
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -17,12 +23,8 @@ MAX_THREADS = 1024
 
 
 def thread_count(threads: int | None) -> int:
-    """By default the CPUs that this process may use, by its affinity and its container's quota."""
-    if threads is not None:
-        return check_int("threads", threads, 1, MAX_THREADS)
-    from joblib import cpu_count
-
-    return int(cpu_count())
+    """By default the CPUs that this process may use."""
+    return limits.cpus() if threads is None else check_int("threads", threads, 1, MAX_THREADS)
 
 
 def spans(total: int, size: int) -> list[slice]:
@@ -40,55 +42,62 @@ def in_order(
 
     Few results wait at a time. Keep each item short: Ctrl-C waits for those under way.
     """
-    if threads == 1:
-        for item in items:
-            collect(item, work(item))
-        return
+    jobs: SimpleQueue[tuple[Item, Future[Result]] | None] = SimpleQueue()
     pending: deque[tuple[Item, Future[Result]]] = deque()
+    workers: list[threading.Thread] = []
+    blas = serial_blas if is_serial() else nullcontext
+
+    def serve() -> None:
+        with blas():
+            for item, future in iter(jobs.get, None):
+                if future.set_running_or_notify_cancel():
+                    try:
+                        future.set_result(work(item))
+                    except BaseException as error:
+                        future.set_exception(error)
 
     def drain(leave: int) -> None:
         while len(pending) > leave:
             item, future = pending.popleft()
             collect(item, future.result())
 
-    pool = ThreadPoolExecutor(threads)
     try:
         for item in items:
-            pending.append((item, pool.submit(work, item)))
-            drain(2 * threads)
+            if threads > max(len(workers), 1):
+                workers.append(threading.Thread(target=serve))
+                try:
+                    workers[-1].start()
+                except RuntimeError:  # the system has no more to give
+                    workers.pop()
+                    threads = len(workers)
+            if workers:
+                pending.append((item, Future()))
+                jobs.put(pending[-1])
+                drain(2 * threads)
+            else:
+                collect(item, work(item))
         drain(0)
     finally:
-        pool.shutdown(cancel_futures=True)
+        for _, future in pending:
+            future.cancel()
+        for _ in workers:
+            jobs.put(None)
+        for worker in filter(threading.Thread.is_alive, workers):
+            worker.join()
 
 
-class _SerialBlas:
-    """BLAS's thread limit is global to the process, so overlapping callers share one."""
+class once(cached_property[Result]):
+    """A cached property that threads build once between them. Python's has no lock since 3.12."""
 
-    def __init__(self) -> None:
-        self.reset()
+    def __init__(self, build: Callable[[Any], Result]) -> None:
+        super().__init__(build)
+        self._renew_lock()
+        os.register_at_fork(after_in_child=self._renew_lock)
 
-    def reset(self) -> None:
-        self._lock = threading.Lock()
-        self._users = 0
-        self._limit: Any = None
+    def _renew_lock(self) -> None:
+        self.lock = threading.RLock()
 
-    @contextmanager
-    def __call__(self) -> Iterator[None]:
-        import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
-        from threadpoolctl import threadpool_limits
-
-        with self._lock:
-            if self._users == 0:
-                self._limit = threadpool_limits(1, user_api="blas")
-            self._users += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._users -= 1
-                if self._users == 0:
-                    self._limit.restore_original_limits()
-
-
-serial_blas = _SerialBlas()
-os.register_at_fork(after_in_child=serial_blas.reset)
+    def __get__(self, instance: Any, owner: Any = None) -> Result:  # type: ignore[override]
+        with self.lock:
+            built: Result = super().__get__(instance, owner)
+        return built

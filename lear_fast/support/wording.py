@@ -1,12 +1,25 @@
 """The wording of what we say back."""
 
+import os
+import sys
 import warnings
 from collections.abc import Iterable
 from itertools import islice
+from types import FrameType
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, stacklevel=3)
+    """Names the line that called into the package, however deep this is."""
+    frame: FrameType | None = sys._getframe()
+    depth = outermost = 0
+    while frame:
+        depth += 1
+        if frame.f_code.co_filename.startswith(_PACKAGE):
+            outermost = depth
+        frame = frame.f_back
+    warnings.warn(message, stacklevel=outermost + 1)
 
 
 def printable(text: object) -> str:

@@ -51,7 +51,7 @@ def test_numpy_opens_it_without_pickle(space, tmp_path):
         assert {name: arrays[name].dtype for name in arrays} == {"header": "u1", "matrix": "f4"}
         np.testing.assert_array_equal(arrays["matrix"], space.matrix)
         header = json.loads(arrays["header"].tobytes())
-    assert (header["format_version"], header["kind"], header["words"]) == (1, "vectors", WORDS)
+    assert (header["format_version"], header["kind"], header["words"]) == (2, "vectors", WORDS)
 
 
 def rewritten(path, matrix=None, **changes):
@@ -65,7 +65,7 @@ def rewritten(path, matrix=None, **changes):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format_version": 2}, "version is 2.*upgrade"),
+        ({"format_version": 3}, "version is 3.*upgrade"),
         ({"words": ["dog"]}, "1 words and 6 rows"),
         ({"words": None}, "damaged"),
         ({"distance": "d9"}, "distance is 'd9'"),

@@ -154,7 +154,7 @@ def test_saved_and_pickled_models_give_the_same_numbers(tmp_path):
         assert (other.vectors_.report, other._options) == (fitted.vectors_.report, fitted._options)
     assert lf.load(path).distance == "d1"
     with np.load(path, allow_pickle=False) as arrays:
-        assert json.loads(arrays["header"].tobytes())["format_version"] == 1
+        assert json.loads(arrays["header"].tobytes())["format_version"] == 2
         assert all(arrays[name].dtype != object for name in arrays)
 
 
@@ -175,8 +175,9 @@ def test_files_that_hold_no_whole_model_are_refused(tmp_path):
     fitted.save(tmp_path / "model.npz")
     with zipfile.ZipFile(tmp_path / "model.npz") as good:
         members = {name: good.read(name) for name in good.namelist()}
+    swapped = {"model.carrier.directions.npy": members["model.carrier.lengths.npy"]}
     with zipfile.ZipFile(tmp_path / "bad.npz", "w") as bad:
-        for name, data in (members | {"directions.npy": members["lengths.npy"]}).items():
+        for name, data in (members | swapped).items():
             bad.writestr(name, data)
     with pytest.raises(ValueError, match=r"bad\.npz: the model is damaged"):
         lf.Specialiser.load(tmp_path / "bad.npz")

@@ -149,7 +149,7 @@ def test_any_finite_points_are_embedded(points, metric, weights, data):
     [(20_001, 10**13, "20,001 points.* limit"), (10_000, 10**9, r"10,000 points.* 1\.0 GB")],
 )
 def test_too_large_a_window_is_refused_before_any_work(monkeypatch, count, memory, message):
-    monkeypatch.setattr(embedding, "_memory", lambda: memory)
+    monkeypatch.setattr(embedding, "memory", lambda: memory)
     monkeypatch.setattr(neighbours, "nearest", lambda *_: pytest.fail("the work began"))
     points = twins.cloud(count, 2)
     with pytest.raises(ValueError, match=message):

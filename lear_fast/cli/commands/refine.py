@@ -54,5 +54,5 @@ def run(args: Namespace) -> shared.Output:
     refined.save(args.output, format=args.output_format)
     return shared.Output(
         f"{refined.report}\nsaved {printable(args.output)}",
-        {**(reports.to_json(refined.report) or {}), "output": args.output},
+        {**reports.to_json(refined.report), "output": args.output},
     )

@@ -63,7 +63,7 @@ def run(args: Namespace) -> shared.Output:
         row_lengths(space.matrix, units=space.matrix)
     space.save(args.output, format=args.output_format)
     lines = [as_flags(str(space.report)), f"saved {printable(args.output)}"]
-    data = {**(reports.to_json(space.report) or {}), "output": str(args.output)}
+    data = {**reports.to_json(space.report), "output": str(args.output)}
     if settings and (simlex := _simlex(space, settings)) is not None:
         lines.append(f"SimLex-999: {simlex:.3f}")
         data["simlex"] = simlex

@@ -70,7 +70,7 @@ def read(
         if words is not None:
             raise FileError(path, "words= is for .npy files only: this one has its own words")
         if format == "npz" or head.startswith(b"PK\x03\x04"):
-            return archive.read(path, "vectors", limit)[0]
+            return archive.read_vectors(path, limit)
         _refuse_foreign(path, head, encoding)
         if format == "word2vec-binary" or (format is None and binary.recognise(head)):
             return binary.read(path, chunks, limit, encoding)
@@ -122,12 +122,12 @@ def output_format(path: PathLike, words: Sequence[Word], format: str | None) -> 
 
 def write(path: PathLike, contents: Contents, format: str | None) -> None:
     format = output_format(path, contents.words, format)
-    if format != "npz" and contents.distance != "d2":
+    if format == "npz":
+        return archive.write(path, "vectors", archive.vectors_state(contents))
+    if contents.distance != "d2":
         warn(f"only .npz keeps the distance {contents.distance}: this file will be scored by d2")
     with writing(path) as stream:
-        if format == "npz":
-            archive.write(stream, "vectors", contents)
-        elif format == "npy":
+        if format == "npy":
             npy.write(stream, contents.matrix)
         elif format == "word2vec-binary":
             binary.write(stream, contents)

@@ -1,0 +1,72 @@
+"""What this process may use: memory, address space and CPUs."""
+
+import math
+import os
+import resource
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+_SYSTEM = Path("/")
+_BLAS_SPACE = 150e6  # bytes of address space that loading SciPy's BLAS takes, and then
+_THREAD_SPACE = 150e6  # a thread's stack, allocator arena and BLAS buffers
+
+
+def memory() -> int:
+    """Bytes: the machine's, or fewer under a limit on the process or on any of its cgroups."""
+    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), _address_limit()]
+    for folder in _cgroups("memory"):
+        limits += _numbers(folder / "memory.max") + _numbers(folder / "memory.limit_in_bytes")
+    return int(min(limits))
+
+
+def cpus() -> int:
+    """By the affinity and the cgroups' quotas, and no more than the address space has room for."""
+    from joblib import cpu_count
+
+    limits = [cpu_count(), _free_address_space() / (2 * _THREAD_SPACE)]
+    for folder in _cgroups("cpu"):
+        share = _numbers(folder / "cpu.max") or [
+            *_numbers(folder / "cpu.cfs_quota_us"),
+            *_numbers(folder / "cpu.cfs_period_us"),
+        ]
+        if len(share) == 2:
+            limits.append(math.ceil(share[0] / share[1]))
+    return max(int(min(limits)), 1)
+
+
+def check_address_space() -> None:
+    """OpenBLAS hangs, or ends the process, when it is refused memory."""
+    if (short := _BLAS_SPACE + _THREAD_SPACE - _free_address_space()) > 0:
+        raise MemoryError(f"the address space is {short / 1e6:,.0f} MB short: raise `ulimit -v`")
+
+
+def _address_limit() -> float:
+    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return math.inf if limit == resource.RLIM_INFINITY else limit
+
+
+def _free_address_space() -> float:
+    pages = _numbers(_SYSTEM / "proc/self/statm")[:1]
+    return _address_limit() - sum(pages) * os.sysconf("SC_PAGE_SIZE")
+
+
+def _cgroups(controller: str) -> Iterator[Path]:
+    """The folders of our cgroup and of those above it, in either version's layout."""
+    for line in _text(_SYSTEM / "proc/self/cgroup").splitlines():
+        _, controllers, path = line.split(":", 2)
+        if not controllers or controller in controllers.split(","):
+            root = _SYSTEM / "sys/fs/cgroup" / (controller if controllers else "")
+            own = PurePosixPath(path.lstrip("/"))
+            yield from (root / folder for folder in (own, *own.parents))
+
+
+def _numbers(path: Path) -> list[int]:
+    """No limit is written as "max" or -1."""
+    return [int(word) for word in _text(path).split() if word.isdecimal()]
+
+
+def _text(path: Path) -> str:
+    with suppress(OSError):
+        return os.fsdecode(path.read_bytes())
+    return ""
