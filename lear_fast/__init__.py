@@ -26,6 +26,7 @@ from .space.vectors import Vectors
 
 if TYPE_CHECKING:
     from .manifold.mlle import GeodesicMLLE
+    from .placement.encoders import encode
 
 __version__ = "0.1.0"
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "Specialiser",
     "Taxonomy",
     "Vectors",
+    "encode",
     "evaluate",
     "load",
     "plot_loss",
