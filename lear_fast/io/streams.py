@@ -17,21 +17,16 @@ from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 from ..support.wording import preview, printable, quoted
-
-try:
-    from isal.igzip import open as _open_gzip
-    from isal.isal_zlib import error as _inflate_error
-except ImportError:  # it is a dependency only on the processors that it has wheels for
-    _open_gzip, _inflate_error = gzip.open, zlib.error  # type: ignore[assignment, misc]
+from .inflating import open_gzip
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_LINE = 4 << 20  # bytes
 CHUNK = 1 << 20
 
-_OPENERS: dict[str, Any] = {".gz": _open_gzip, ".bz2": bz2.open, ".xz": lzma.open}
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _COMPRESSED = (*_OPENERS, ".zip")
-DAMAGE = (EOFError, zlib.error, _inflate_error, lzma.LZMAError, zipfile.BadZipFile)
+DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
 class FileError(ValueError):
@@ -77,6 +72,8 @@ def reading(path: PathLike, member: str | None = None) -> Iterator[io.BufferedIO
             if suffix == ".zip":
                 archive = stack.enter_context(zipfile.ZipFile(path))
                 stream = _open_member(path, archive, member)
+            elif suffix == ".gz":
+                stream = open_gzip(path)
             else:
                 stream = _OPENERS.get(suffix, open)(path, "rb")
             yield stack.enter_context(stream)
