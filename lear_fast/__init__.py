@@ -21,6 +21,7 @@ from .lexicon.constraints import Constraints
 from .lexicon.taxonomy import Taxonomy
 from .manifold.refining import refine
 from .plots import plot_loss, plot_words
+from .space.joining import join
 from .space.loading import load
 from .space.vectors import Vectors
 
@@ -38,6 +39,7 @@ __all__ = [
     "Vectors",
     "encode",
     "evaluate",
+    "join",
     "load",
     "plot_loss",
     "plot_words",

@@ -18,7 +18,7 @@ def test_the_public_names():
     names = {}
     exec("from lear_fast import *", names)
     assert {name for name, value in names.items() if callable(value)} == {
-        *("Vectors", "Constraints", "load", "evaluate", "plot_words", "plot_loss"),
+        *("Vectors", "Constraints", "load", "join", "evaluate", "plot_words", "plot_loss"),
         *("specialise", "specialize", "Specialiser", "refine", "GeodesicMLLE"),
         *("encode",),
         *("Taxonomy", "Concept"),

@@ -3,15 +3,18 @@
 import argparse
 import json
 import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import NoReturn
 
 from .. import __version__
 from . import commands
-from .messages import CommandError, in_flags, say
+from .messages import CommandError, in_flags, say, set_command
 
 
 class _Parser(argparse.ArgumentParser):
@@ -40,27 +43,47 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+@contextmanager
+def _unwinding() -> Iterator[None]:
+    """Being told to end works as Ctrl-C does, so that a half-written file is removed."""
+
+    def stop(number: int, frame: object) -> NoReturn:
+        raise KeyboardInterrupt(number)
+
+    numbers = [n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) == signal.SIG_DFL]
+    if threading.current_thread() is not threading.main_thread():
+        numbers = []
+    try:
+        for number in numbers:
+            signal.signal(number, stop)
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     args, rest = _parser().parse_known_args(argv)
     if rest:  # a flag may stand between two words, which only the subcommand's parser can allow
         args = args.command.parse_intermixed_args(argv[1:])
+    set_command(args.command._option_string_actions, argv)
     try:
-        with in_flags():
-            text, data = args.run(args)
+        with _unwinding(), in_flags():
+            text, data, status = args.run(args)
         encoding = getattr(sys.stdout, "encoding", None) or "utf-8"  # there may be no stdout
         shown = json.dumps(data) if args.json else text
         print(shown.encode(encoding, "backslashreplace").decode(encoding), flush=True)
     except CommandError as error:
         say("error", str(error))
         return 1
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
         say("stopped", "interrupted")
-        return 130
+        return 128 + int(stop.args[0] if stop.args else signal.SIGINT)
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exiting fails again
         if isinstance(error, BrokenPipeError):  # as under `| head`
             return 141
         say("error", f"cannot print the result: {error.strerror}")
         return 1
-    return 0
+    return int(status)

@@ -3,13 +3,18 @@
 import re
 import sys
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 
+from ..io.streams import FileError
 from ..support.wording import printable
 
-_OPTIONS = "limit|member|encoding|columns|format|prefix|words|language|key|unseen|data_dir"
-_MENTION = re.compile(rf"""(?<= )({_OPTIONS})=(?:['"]([\w-]+)['"]|(\d+))?""")
+# Users' text stands in quotes, which may be cut short, or else is a path.
+_QUOTED = r"""(?<![\w=])(?P<mark>['"])(?:\\.|[^\\])*?(?:(?P=mark)|\.\.\.(?=[,:; ]|$))"""
+_MENTION = r"""(?<=[ (])(?P<name>\w+)=(?:['"](?P<text>[^'" ]+)['"]|(?P<number>\d+)|True)?"""
+
+_command: ContextVar[tuple[Collection[str], list[str]]] = ContextVar("command", default=((), []))
 
 
 class CommandError(Exception):
@@ -17,15 +22,27 @@ class CommandError(Exception):
 
 
 def say(kind: str, message: str) -> None:
-    print(f"lear-fast: {kind}: {printable(message)}", file=sys.stderr)
+    if sys.stderr is not None:  # print would take stdout
+        with suppress(OSError):
+            print(f"lear-fast: {kind}: {printable(message)}", file=sys.stderr)
+
+
+def set_command(flags: Collection[str], arguments: Iterable[str]) -> None:
+    """The flags that messages may name, and the arguments that they must leave as typed."""
+    typed = {part for text in arguments for part in (text, *text.split("/")) if "=" in part}
+    _command.set((flags, sorted(map(printable, typed), key=len, reverse=True)))
 
 
 def as_flags(message: str, **flags: str) -> str:
-    def flag(mention: re.Match[str]) -> str:
-        name = flags.get(mention[1], mention[1].replace("_", "-"))
-        return f"--{name} {mention[2] or mention[3] or ''}".rstrip()
+    known, typed = _command.get()
 
-    return _MENTION.sub(flag, message)
+    def flag(found: re.Match[str]) -> str:
+        name = found["name"] or ""
+        name = "--" + flags.get(name, name.replace("_", "-"))
+        value = found["text"] or found["number"] or ""
+        return f"{name} {value}".rstrip() if name in known else found[0]
+
+    return re.sub("|".join([*map(re.escape, typed), _QUOTED, _MENTION]), flag, message)
 
 
 @contextmanager
@@ -35,10 +52,13 @@ def in_flags(**flags: str) -> Iterator[None]:
         warnings.showwarning = lambda text, *_, **__: say("warning", as_flags(str(text), **flags))
         try:
             yield
-        except MemoryError:
-            raise CommandError("out of memory: read fewer words with --limit") from None
+        except MemoryError as error:
+            remedy = str(error) if "ulimit" in str(error) else "give less input, or more memory"
+            raise CommandError(f"out of memory: {remedy}") from None
+        except FileError as error:
+            path, problem, line = error.args
+            raise CommandError(str(FileError(path, as_flags(problem, **flags), line))) from error
         except (ValueError, KeyError, OSError, ImportError) as error:
-            message = getattr(error, "strerror", None) or str(error)
-            if filename := getattr(error, "filename", None):
-                message = f"{filename}: {message}"
-            raise CommandError(as_flags(message, **flags)) from error
+            message = as_flags(getattr(error, "strerror", None) or str(error), **flags)
+            filename = getattr(error, "filename", None)
+            raise CommandError(f"{filename}: {message}" if filename else message) from error

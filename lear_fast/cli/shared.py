@@ -5,20 +5,30 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ..io import vectors as formats
-from ..io.streams import as_path
+from ..io.streams import PathLike, as_path
 from ..lexicon.constraints import RELATIONS
 from ..space.loading import load
-from ..space.vectors import Vectors
+from ..space.vectors import Vectors, vocabulary_of
 from ..support.wording import printable
 from ..support.words import Word
 from .messages import in_flags
 
-_INPUTS = ("vectors", "word_list", "words_from", "config", "obo", "skos", *RELATIONS)
+_INPUTS: tuple[str, ...] = (
+    "vectors",
+    "word_list",
+    "words_from",
+    "config",
+    "obo",
+    "skos",
+    *RELATIONS,
+)
+_INPUTS += ("others", "before", "taxonomy")
 
 
 class Output(NamedTuple):
     text: str
     data: Any  # for --json
+    status: int = 0
 
 
 def declare_input(parser: ArgumentParser, *, optional: bool = False, only: bool = True) -> None:
@@ -53,17 +63,22 @@ def declare_output(parser: ArgumentParser, *, optional: bool = False) -> None:
 
 
 def check_output(args: Namespace, words: Sequence[Word] = ()) -> None:
-    output = as_path(args.output)
-    for name in _INPUTS if output.exists() else ():
-        given = getattr(args, name, None) or []
-        for path in map(as_path, given if isinstance(given, list) else [given]):
-            if path.exists() and path.samefile(output):
-                raise ValueError(f"{printable(args.output)} is also an input: give another -o")
+    check_not_input(args, args.output)
     with in_flags(format="output-format"):
         formats.output_format(args.output, words, args.output_format)
 
 
+def check_not_input(args: Namespace, output: PathLike) -> None:
+    """Also by a link, or by another spelling of its path."""
+    for name in _INPUTS if as_path(output).exists() else ():
+        given = getattr(args, name, None) or []
+        for path in map(as_path, given if isinstance(given, list) else [given]):
+            if path.exists() and path.samefile(as_path(output)):
+                raise ValueError(f"{printable(output)} is also an input: name another file")
+
+
 def typed_words(vectors: Vectors, texts: Iterable[str]) -> list[Word]:
-    """A number on the command line also names a word that is a number."""
-    numbers = {str(word): word for word in vectors if isinstance(word, int)}
-    return [text if text in vectors else numbers.get(text, text) for text in texts]
+    """The words that these name, matched as constraints are. An unknown one stays as typed."""
+    texts = list(texts)
+    rows = vocabulary_of(vectors).find(texts)[0]
+    return [text if row < 0 else vectors.words[row] for text, row in zip(texts, rows, strict=True)]

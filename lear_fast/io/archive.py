@@ -157,8 +157,7 @@ def _from_version_1(header: State) -> State:
     if report := header["report"]:
         report |= {"version": 1, "kind": "refine" if "method" in report else "specialise"}
     if model := header["model"]:
-        model |= {"version": 1, "whitening": None}
-        model["carrier"]["version"] = 1
+        model["version"] = model["carrier"]["version"] = 1
         parts = ("anchors", "directions", "lengths", "slope")
         header["arrays"] += [f"model.carrier.{part}" for part in parts]
     return header

@@ -3,6 +3,9 @@
 The rows come out sorted, so the result depends on the set of pairs and not on how it was listed.
 """
 
+import re
+from collections import Counter
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +20,7 @@ from ..support.words import Word
 
 _EXAMPLES = 5
 _FEW = 0.2  # a smaller share of matching pairs usually means a prefix or another language
+_PARTS = re.compile(r"[^\W_]*[\W_]")
 
 
 class Match(NamedTuple):
@@ -137,7 +141,17 @@ def _check_share(counts: dict[str, PairCounts], words: list[Word]) -> None:
 
 
 def _both_sides(strangers: list[tuple[Word, Word]], words: list[Word]) -> str:
-    return (
-        f"The constraints have {preview(strangers, 3)}, and the vectors have {preview(words)}. "
-        "If one side's words have a prefix, give prefix="
+    sides = f"The constraints have {preview(strangers, 3)}, and the vectors have {preview(words)}"
+    prefixes = [_shared_prefix(side) for side in (words[:200], [*chain(*strangers)])]
+    if prefixes[0] == prefixes[1]:
+        return sides
+    return f"{sides}. One side's words have a prefix: give prefix={prefixes[0] or prefixes[1]!r}"
+
+
+def _shared_prefix(words: list[Word]) -> str:
+    """What most of the words begin with, up to a mark: "en_", "/c/en/" or "HP:"."""
+    found = Counter(
+        start for word in words for start in accumulate(_PARTS.findall(str(word)[:100]))
     )
+    common = [start for start, count in found.items() if count > 0.8 * len(words)]
+    return max(common, key=len, default="")

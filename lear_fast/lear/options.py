@@ -1,6 +1,7 @@
 """The options of `specialise`. The command line's flags are made from these fields."""
 
 from dataclasses import asdict, dataclass, field, fields
+from enum import Enum
 from functools import partial
 from typing import Any
 
@@ -21,6 +22,23 @@ PRESETS: dict[str, dict[str, Any]] = {
         "preserve": 0.33,
     },
 }
+PRESETS["refined"] = PRESETS["balanced"] | {
+    "whiten": True,
+    "preserve": 0.42,
+    "entailment_weight": 0.4,
+}
+
+
+class ByPreset(Enum):
+    """The default of an option that presets differ in. None will not do: it is a margin's value."""
+
+    BY_PRESET = 0
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+BY_PRESET = ByPreset.BY_PRESET
 
 
 def _truth(name: str, value: Any) -> bool:
@@ -49,8 +67,9 @@ def _option(default: Any, kind: type, help: str, *allowed: Any) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    preset: str = _option("paper", str, "paper or balanced; other options override it", *PRESETS)
+    preset: str = _option("paper", str, "paper, balanced or refined", *PRESETS)
     unseen: str = _option("keep", str, "keep or carry the words in no pair", "keep", "carry")
+    whiten: bool = _option(False, bool, "whiten the vectors first")
     preserve: float = _option(0.0, float, "share of the original direction mixed back in", 0, 1)
     prefix: str = _option("", str, "a prefix, such as en_, that only one side's words have")
     distance: str = _option("d2", str, "the asymmetric distance: d1, d2 or d3", *DISTANCES)
@@ -73,10 +92,14 @@ class Options:
         return {name: value for name, value in asdict(self).items() if name != "threads"}
 
 
+NAMES = tuple(option.name for option in fields(Options))
+
+
 def resolve(given: dict[str, Any]) -> Options:
     """Checked options: the defaults, under the preset's, under those given."""
     known = {option.name: option for option in fields(Options)}
     check_names("option", given, known)
+    given = {name: value for name, value in given.items() if value is not BY_PRESET}
     checked = given | {
         name: known[name].metadata["check"](name, value)
         for name, value in given.items()

@@ -13,7 +13,7 @@ from ..space.vectors import Vectors, checked_lengths, vocabulary_of, with_rows
 from ..support.native import chosen_kernels, core
 from ..support.progress import Watcher, stage
 from ..support.threads import in_order, spans, thread_count
-from .matching import match
+from .matching import Match, match
 from .options import Options
 
 _SLICE = 0.1  # seconds
@@ -22,24 +22,13 @@ _MAX_LENGTH = 1e18  # its square must fit a float32
 
 def train(
     vectors: Vectors, constraints: Constraints, options: Options, progress: Watcher
-) -> tuple[Vectors, Array]:
-    """The specialised vectors with unseen words kept, and the rows that were trained."""
+) -> tuple[Vectors, Match]:
+    """The specialised vectors with unseen words kept, and the pairs that were trained."""
     threads, kernels = thread_count(options.threads), chosen_kernels()
     weights = np.empty_like(vectors.matrix)
     lengths = checked_lengths(vectors, threads, weights)
     found = match(constraints, vocabulary_of(vectors), lengths > 0, options.prefix)
-    trainer = make_trainer(weights, vectors.matrix, lengths, found.pairs, options)
-    loss = run_epochs(trainer, options, progress)
-
-    def finish(span: slice) -> None:
-        rows = found.rows[span]
-        trained = weights[rows]
-        if not (row_lengths(trained) < _MAX_LENGTH).all():
-            raise _diverged(options)
-        if options.preserve:
-            weights[rows] = preserve(trained, vectors.matrix[rows], options.preserve)
-
-    in_order(finish, spans(len(found.rows), (1 << 18) // weights.shape[1]), threads)
+    loss = train_rows(weights, vectors.matrix, lengths, found.pairs, found.rows, options, progress)
     zero_rows = int(np.count_nonzero(lengths == 0))
     report = SpecialiseReport(
         pairs=found.counts,
@@ -53,7 +42,32 @@ def train(
         options=options.recorded(),
         kernels=kernels,
     )
-    return with_rows(vectors, weights, options.distance, report), found.rows
+    return with_rows(vectors, weights, options.distance, report), found
+
+
+def train_rows(
+    weights: Matrix,
+    original: Matrix,
+    lengths: Doubles,
+    pairs: list[Indices],
+    named: Array,
+    options: Options,
+    progress: Watcher,
+) -> list[float]:
+    """Trains `weights`, the directions of `original`, in place. The pairs hold the `named` rows."""
+    loss = run_epochs(make_trainer(weights, original, lengths, pairs, options), options, progress)
+
+    def finish(span: slice) -> None:
+        rows = named[span]
+        trained = weights[rows]
+        if not (row_lengths(trained) < _MAX_LENGTH).all():
+            raise _diverged(options)
+        if options.preserve:
+            weights[rows] = preserve(trained, original[rows], options.preserve)
+
+    blocks = spans(len(named), (1 << 18) // weights.shape[1])
+    in_order(finish, blocks, thread_count(options.threads))
+    return loss
 
 
 def make_trainer(

@@ -52,13 +52,16 @@ class Vocabulary:
     def row(self, word: Any) -> int:
         if isinstance(word, str | Integral) and word in self.index:
             return self.index[word]  # type: ignore[index]
+        raise self.unknown(word)
+
+    def unknown(self, word: Any) -> UnknownWordError:
         if self.numbered:
             hint = f"the rows are numbered 0 to {len(self.words) - 1:,}"
         elif close := self._spellings(str(word)):
             hint = f"did you mean {preview(close)}?"
         else:
             hint = "no word is spelled like it"
-        raise UnknownWordError(f"{quoted(word)} is not in the vocabulary: {hint}")
+        return UnknownWordError(f"{quoted(word)} is not in the vocabulary: {hint}")
 
     def _spellings(self, word: str) -> list[Word]:
         form = fold(word)[:100]

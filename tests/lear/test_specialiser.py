@@ -36,7 +36,7 @@ def test_fit_gives_what_specialise_gives():
 
 
 def test_transform_agrees_with_a_numpy_twin(sample, model):
-    carrier, x = model._carrier, unit(sample[0][HIDDEN].astype(np.float64))
+    carrier, x = model._model.carrier, unit(sample[0][HIDDEN].astype(np.float64))
     anchors, logs = carrier.anchors.astype(np.float64), np.log(carrier.lengths[:, 0])
     centred = anchors - anchors.mean(axis=0)
     slope = np.linalg.solve(centred.T @ centred + np.eye(300), centred.T @ logs)
@@ -62,7 +62,7 @@ def test_hidden_words_find_their_ancestors(sample, model):
 
 
 def test_calibration_undoes_the_shrinking_of_lengths(model):
-    carrier = model._carrier
+    carrier = model._model.carrier
     rows = np.arange(1, len(carrier.anchors), 3)
     guesses = carrier.stretch * carrier._predict(carrier.anchors[rows], rows)[2] + carrier.shift
     truth = np.log(carrier.lengths[rows, 0])
@@ -151,7 +151,8 @@ def test_saved_and_pickled_models_give_the_same_numbers(tmp_path):
     for other in (lf.Specialiser.load(path), pickle.loads(pickle.dumps(fitted))):
         assert np.array_equal(other.transform(matrix), fitted.transform(matrix))
         assert np.array_equal(other.vectors_.matrix, fitted.vectors_.matrix)
-        assert (other.vectors_.report, other._options) == (fitted.vectors_.report, fitted._options)
+        assert other.vectors_.report == fitted.vectors_.report
+        assert other._model.options == fitted._model.options
     assert lf.load(path).distance == "d1"
     with np.load(path, allow_pickle=False) as arrays:
         assert json.loads(arrays["header"].tobytes())["format_version"] == 2

@@ -3,8 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from ...space.vectors import vocabulary_of
 from ...support.wording import printable
 from .. import shared
+from ..messages import say
 
 _SEARCHES = {
     "parents": "the words directly above",
@@ -25,16 +27,23 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> shared.Output:
     space = shared.read_input(args)
-    words = shared.typed_words(space, args.words)
+    typed = dict(zip(args.words, shared.typed_words(space, args.words), strict=True))
+    known = {text: word for text, word in typed.items() if word in space}
+    if unknown := [str(vocabulary_of(space).unknown(text)) for text in typed if text not in known]:
+        if not known:
+            raise ValueError("; ".join(unknown))
+        say("error", "; ".join(unknown))
+    words = list(known.values())
     names = [name for name in _SEARCHES if getattr(args, name)] or list(_SEARCHES)
     answers = {name: getattr(space, name)(words, args.k) for name in names}
     lines = []
     data: dict[str, Any] = {}
-    for i, word in enumerate(words):
+    for i, (text, word) in enumerate(known.items()):
         length = space.generality(word)
-        data[str(word)] = {"generality": length} | {name: answers[name][i] for name in names}
+        data[text] = {"word": word, "generality": length}
+        data[text] |= {name: answers[name][i] for name in names}
         lines.append(f"{printable(word)} (generality {length:.2f})")
         for name in names:
             lines.append(f"  {name.replace('_', ' ')}")
             lines += [f"    {score:6.3f}  {printable(found)}" for found, score in answers[name][i]]
-    return shared.Output("\n".join(lines), data)
+    return shared.Output("\n".join(lines), data, status=int(bool(unknown)))
