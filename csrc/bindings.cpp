@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "rows.h"
+#include "search.h"
 #include "text.h"
 #include "trainer.h"
 
@@ -75,6 +76,52 @@ Array<double> measure_rows(const Array<float>& matrix, std::optional<Array<float
   return result;
 }
 
+template <class T>
+void top_k(const Array<T>& queries, const Array<T>& points, int rule, int distance,
+           const std::optional<Array<int32_t>>& skip, const std::optional<Array<bool>>& hidden,
+           Array<int32_t> rows, std::optional<Array<double>> scores, size_t threads,
+           const std::string& kernels) {
+  require(queries.ndim() == 2 && points.ndim() == 2 && queries.shape(1) == points.shape(1),
+          "the queries and points differ in dimension");
+  require(points.shape(1) >= 1 && points.shape(1) <= 65536 && points.shape(0) < INT32_MAX - 64,
+          "a search takes 1 to 65,536 dimensions, and fewer than 2**31 points");
+  require(rows.ndim() == 2 && rows.shape(0) == queries.shape(0) &&
+              (!scores || same_matrix_shape(rows, *scores)),
+          "the result needs a row for each query");
+  require(
+      (!skip || skip->size() == queries.shape(0)) && (!hidden || hidden->size() == points.shape(0)),
+      "skip needs an entry for each query, and hidden one for each point");
+  constexpr bool kFloats = std::is_same_v<T, float>;
+  require(rule >= (kFloats ? 0 : 4) && rule <= 4 && distance >= 0 && distance <= 2 && threads >= 1,
+          "no such rule, distance or number of threads");
+  const auto view = [](const Array<T>& array) {
+    search::Matrix matrix{nullptr, nullptr, size_t(array.shape(0)), size_t(array.shape(1))};
+    std::get<const T*&>(std::tie(matrix.floats, matrix.doubles)) = array.data();
+    return matrix;
+  };
+  const search::Request request{view(queries),
+                                view(points),
+                                size_t(rows.shape(1)),
+                                static_cast<search::Rule>(rule),
+                                static_cast<Distance>(distance),
+                                skip ? skip->data() : nullptr,
+                                hidden ? hidden->data() : nullptr,
+                                rows.mutable_data(),
+                                scores ? scores->mutable_data() : nullptr};
+  const py::gil_scoped_release unlocked;
+  search::top_k(request, target_named(kernels), threads, [] {
+    const py::gil_scoped_acquire locked;
+    if (PyErr_CheckSignals()) throw py::error_already_set();
+  });
+}
+
+template <class T>
+void define_top_k(py::module_& module) {
+  module.def("top_k", top_k<T>, "queries"_a.noconvert(), "points"_a.noconvert(), "rule"_a,
+             "distance"_a, "skip"_a, "hidden"_a, "rows"_a.noconvert(), "scores"_a.noconvert(),
+             "threads"_a, "kernels"_a);
+}
+
 py::tuple parse(std::string_view text, size_t dim) {
   Rows rows;
   {
@@ -108,6 +155,8 @@ PYBIND11_MODULE(_core, module) {
     return names;
   });
   module.def("measure_rows", measure_rows, "matrix"_a, "units"_a.noconvert() = py::none());
+  define_top_k<float>(module);
+  define_top_k<double>(module);
   module.def("parse_rows", parse, "text"_a, "dim"_a);
   module.def("format_rows", format, "words"_a, "matrix"_a);
 

@@ -1,11 +1,23 @@
 from collections.abc import Sequence
 
-from .numerics.rows import Doubles, Indices, Matrix
+from .numerics.rows import Array, Doubles, Indices, Matrix
 
 FINGERPRINT: str
 
 def kernels() -> list[str]: ...
 def measure_rows(matrix: Matrix, units: Matrix | None = None) -> Doubles: ...
+def top_k(
+    queries: Array,
+    points: Array,
+    rule: int,
+    distance: int,
+    skip: Indices | None,
+    hidden: Array | None,
+    rows: Indices,
+    scores: Doubles | None,
+    threads: int,
+    kernels: str,
+) -> None: ...
 def parse_rows(text: bytes, dim: int) -> tuple[bytes, Matrix, int, int]: ...
 def format_rows(words: bytes, matrix: Matrix) -> bytes: ...
 

@@ -1,0 +1,86 @@
+// The inner loops of the search, compiled once per instruction set and chosen at run time.
+//
+// Every score is u.v + bias(u) + bias(v) + shape(key(u), key(v)), where u and v are the query and
+// the row (or their directions) less a common centre. With u' and v' their roundings,
+//   |u.v - u'.v'| <= |u - u'| |v| + |u'| |v - v'|,
+// which is the margin. The centre keeps it narrow for vectors that all point one way.
+#pragma once
+
+#include "search.h"
+
+namespace lear::search {
+
+constexpr size_t kBundle = 6;  // queries that meet a panel of rows together
+
+// With x the query's key and y the row's: 0; (y - x) / (x + y); (y - x) / max(x, y); min(y - x, 0).
+enum class Shape { kNone, kOverSum, kOverLarger, kHinge };
+
+enum Field {
+  kStep,   // what one unit of the integer code is worth
+  kBias,   // NaN for a row that no query may take
+  kKey,    // of the length
+  kNorm,   // at least |v| and |v'|
+  kError,  // at least |v - v'|
+  kSlack,  // covers float32's rounding; infinite for a vector past its range
+  kFields
+};
+
+// Vectors side by side, one to a lane: a panel of rows, or a bundle of queries.
+struct Coded {
+  uint32_t* codes;  // [depth][width], four 8-bit or two 16-bit values to an element
+  float* fields;    // [kFields][width]
+};
+
+// The rows that a query has not ruled out, in ascending order, with the bounds of their scores.
+struct Candidates {
+  int32_t* rows;
+  float *lower, *upper;
+  size_t count;
+  float floor;  // k rows are known to score this much
+};
+
+struct Sums {
+  double product, square;
+};
+
+struct Rounding {
+  double step, error;
+};
+
+// A precision to screen in.
+struct Code {
+  size_t values;    // to an element
+  uint32_t offset;  // is xored into the rows' elements, where the product wants them unsigned
+  // Rounds `norm`-long centred values, zero past their end, into `depth` elements `width` apart.
+  Rounding (*round)(const float* centred, size_t depth, double norm, uint32_t offset, size_t width,
+                    uint32_t* codes);
+  // out[query][row] = starts[query] + the product of their codes
+  void (*multiply)(const uint32_t* bundle, const uint32_t* panel, size_t depth,
+                   const int32_t* starts, int32_t* out);
+
+  size_t depth(size_t dim) const { return (dim + values - 1) / values; }
+};
+
+struct Screen {
+  size_t width;  // rows in a panel
+  const Code* fine;
+  const Code* coarse;  // null where 8 bits are no faster
+  // The vector's product with the row, and the row's square.
+  Sums (*angle)(const double* vector, const float* row, size_t dim);
+  // Their squared distance.
+  double (*separation)(const double* vector, const Matrix& matrix, size_t row);
+  // out = row * scale - centre
+  void (*recentre)(const Matrix& matrix, size_t row, double scale, const double* centre,
+                   float* out);
+  // Appends the panel's rows whose upper bound reaches the query's floor. `query` points into its
+  // bundle's fields, and `sign` multiplies the shape.
+  void (*sift)(const int32_t* products, const float* query, const float* panel, int32_t first_row,
+               Shape shape, float sign, Candidates& candidates);
+  size_t (*count_at_least)(const float* values, size_t count, float bound);
+};
+
+constexpr size_t kOverrun = 32;  // floats that `round` may read past the dimension
+
+const Screen& screen_for(Target target);
+
+}  // namespace lear::search
