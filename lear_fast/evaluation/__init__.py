@@ -52,8 +52,8 @@ def evaluate(
     """Score vectors on named sets, by default the main ones, or on files of scored pairs.
 
     Named sets are read from `data_dir`, or else downloaded once. `prefix` is put before their
-    words; by default "en_" is, where that covers more pairs. `scoring` ("cosine" or
-    "entailment") and `encoding` are for your own files.
+    words; by default their language's, such as "en_", is added or removed where that covers more
+    pairs. `scoring` ("cosine" or "entailment") and `encoding` are for your own files.
     """
     if isinstance(sets, str | os.PathLike):
         sets = [sets]
@@ -71,9 +71,10 @@ def evaluate(
 
 def score(space: Vectors, data: DataSet, prefix: str | None = None) -> Result:
     words = [word for pair in data.pairs for word in pair]
-    tries = ("", "en_") if prefix is None else (prefix,)
-    found = (vocabulary_of(space).find(words, attempt)[0].reshape(-1, 2) for attempt in tries)
-    rows = max(found, key=lambda rows: np.count_nonzero(rows >= 0))
+    tries = [[""], [f"{code}_" for code in data.languages]] if prefix is None else [[prefix]]
+    find = vocabulary_of(space).find
+    found = (np.max([find(words, each)[0] for each in prefixes], axis=0) for prefixes in tries)
+    rows = max(found, key=lambda rows: np.count_nonzero(rows >= 0)).reshape(-1, 2)
     known = np.flatnonzero(rows.min(axis=1) >= 0)
     covered = known[np.count_nonzero(space.matrix[rows[known]], axis=2).min(axis=1) > 0]
     left, right = (space.matrix[side] for side in rows[covered].T)

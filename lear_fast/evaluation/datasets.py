@@ -33,19 +33,28 @@ _HYPERLEX = {
         for part, stem in (("train", "training"), ("dev", "dev"), ("test", "test"))
     },
 }
+_CL_HYPERLEX = {
+    f"cl-hyperlex-{name}": f"graded-le/{folder}/hyperlex-{name.replace('-', '')}.txt"
+    for folder, names in (
+        ("monolingual", ("en", "de", "it", "hr")),
+        ("cross-lingual", ("en-de", "en-it", "en-hr", "de-it", "de-hr", "hr-it")),
+    )
+    for name in names
+}
 _BLESS = ("bless", "wbless", "bibless")
 _LABELS = {"True": 1, "False": 0, "1": 1, "0": 0, "-1": -1}
 _SCORE_NAME = re.compile("score|sim|rating|gold|human|mean|avg|average|label|value|related", re.I)
 _TITLE_ROWS = 10
 
 MAIN = ("hyperlex", "hyperlex-nouns", *_BLESS, *SIMILARITY)
-NAMES = (*_HYPERLEX, *_BLESS, *SIMILARITY)
+NAMES = (*_HYPERLEX, *_CL_HYPERLEX, *_BLESS, *SIMILARITY)
 
 
 class DataSet(NamedTuple):
     pairs: list[tuple[str, str]]
     gold: Doubles
     protocol: str
+    languages: tuple[str, ...] = ("en",)  # a set of two writes each word as de_hund
 
 
 def load(
@@ -60,6 +69,9 @@ def load(
         return _scored(locate(SIMILARITY[key], data_dir), "cosine", None)
     if key in _HYPERLEX:
         return _published(locate("hyperlex-data.zip", data_dir), _HYPERLEX[key], "entailment")
+    if key in _CL_HYPERLEX:
+        data = _published(locate("cl-hyperlex-data.zip", data_dir), _CL_HYPERLEX[key], "entailment")
+        return data._replace(languages=tuple(key.split("-")[2:]))
     if key in _BLESS:
         return _published(locate(f"{key}.tsv", data_dir), None, key)
     path = as_path(name)
@@ -72,9 +84,11 @@ def _published(path: PathLike, member: str | None, protocol: str) -> DataSet:
     with reading(path, member) as stream:
         data = stream.read()
     try:
-        header, *rows = filter(None, map(str.split, data.decode("utf-8-sig").splitlines()))
+        text = data.decode("utf-8-sig").replace("\xa0", "")  # one Italian phrase has a stray one
+        header, *rows = filter(None, map(str.split, text.splitlines()))
         if protocol == "entailment":
-            gold = [float(row[header.index("AVG_SCORE")]) for row in rows]
+            column = header.index("AVG_SCORE" if "AVG_SCORE" in header else "AVG")
+            gold = [float(row[column]) for row in rows]
         else:
             gold = [_LABELS[row[header.index("label")]] for row in rows]
     except (ValueError, KeyError, IndexError):

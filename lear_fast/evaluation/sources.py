@@ -23,6 +23,7 @@ SHA256 = {
     "EN-SIMLEX-999.txt": "405394ffb7d25f6d0e3c041f87c9f27d29dc6b047506769953e85c4523b11685",
     "EN-SimVerb-3500.txt": "9d84274e7ad029fd3cf69dd0516e9ade624bbef9bd4e2050f6cc1fa01471e0f5",
     "hyperlex-data.zip": "27ef061e2f711d8e8a53b9fe204eaf06c596ef53d95bbed81ae52c6eebe5713b",
+    "cl-hyperlex-data.zip": "017db0b63d0ca0fcf89a2e5487ac4caed87a73fdf689d48b9a66491234592fd9",
     "bless.tsv": "bfe8f66540fb08b46e42ea690d49aa8c57c979fa9c9eb6900f1484cfc2b4fdb8",
     "wbless.tsv": "24a3d202fb05883c93ec214982b697569325e372791819568c6f8ad125d1aa76",
     "bibless.tsv": "ceb040e7fb59d401b0049980ffcb056935d7b910b5e354749e1613f8f258516e",

@@ -85,6 +85,13 @@ SIZES = {
     "hyperlex-lexical-train": 1133,
     "hyperlex-lexical-dev": 85,
     "hyperlex-lexical-test": 269,
+    **dict.fromkeys(["cl-hyperlex-en", "cl-hyperlex-de", "cl-hyperlex-it", "cl-hyperlex-hr"], 2616),
+    "cl-hyperlex-en-de": 3029,
+    "cl-hyperlex-en-it": 3338,
+    "cl-hyperlex-en-hr": 3514,
+    "cl-hyperlex-de-it": 3424,
+    "cl-hyperlex-de-hr": 3522,
+    "cl-hyperlex-hr-it": 3671,
     "bless": 1337,
     "wbless": 1668,
     "bibless": 1668,
@@ -111,6 +118,23 @@ def test_simlex_agrees_with_a_plain_computation(data_dir, sample):
     expected = -spearmanr(distances, [gold for *_, gold in covered])[0]
     result = lf.evaluate(vectors, ["simlex"], data_dir=data_dir)["simlex"]
     assert (result.score, result.pairs) == (pytest.approx(expected, abs=1e-4), len(covered))
+
+
+@pytest.mark.parametrize("name", ["cl-hyperlex-it", "cl-hyperlex-en-it"])
+def test_other_languages_are_found_with_or_without_their_prefix(data_dir, name):
+    data = datasets.load(name, data_dir)
+    bare = [[w[3:] if "en-" in name else w for w in pair] for pair in data.pairs]
+    words = sorted({word for pair in bare for word in pair})
+    matrix = np.random.RandomState(0).normal(size=(len(words), 5))
+    space = lf.Vectors([word.replace("_", " ") for word in words], matrix)
+    expected = spearmanr(lf.Vectors(words, matrix).entailment(*zip(*bare, strict=True)), data.gold)
+    codes = ["it", "en"] if "en-" in name else ["it"]
+    tagged = lf.Vectors(
+        [f"{c}_{w}" for c in codes for w in words], np.tile(matrix, (len(codes), 1))
+    )
+    for vectors in (space, tagged):
+        result = lf.evaluate(vectors, name, data_dir=data_dir)[name]
+        assert (result.score, result.coverage) == (pytest.approx(expected[0], abs=1e-4), 1)
 
 
 def test_the_checksums_are_those_of_the_public_files(data_dir):
