@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..numerics.rows import Array, Doubles, Indices, Matrix, as_matrix, directions_and_lengths
-from ..numerics.search import half_squares, nearest_with_costs
+from ..numerics.search import top_k
 from ..numerics.weights import blend, single_weights
 from ..support.checks import check_int
 from ..support.progress import Watcher, stage
@@ -19,7 +19,7 @@ from ..support.threads import in_order, once, serial_blas, spans
 _LEFT_OUT = 2000  # anchors to calibrate on
 _MAX_STRETCH = 4.0  # where lengths can hardly be predicted, more would only blow up the noise
 _SAME = 1e-8  # a smaller squared distance between directions is rounding
-_NEAR = 1e-4  # the search's float32 costs cannot tell smaller ones well
+_NEAR = 1e-4  # no anchor's penalty is less, so that each system stays well conditioned
 
 
 @dataclass(frozen=True)
@@ -137,9 +137,9 @@ class Carrier:
     ) -> tuple[Matrix, Indices, Doubles, Indices]:
         """Weights, their anchors, log lengths before the stretch, and the closest anchors."""
         k = min(self.neighbours, len(self.anchors) - (skip is not None))
-        near, costs = nearest_with_costs(units, self.anchors, self._bias, k, skip)
-        closest = np.where(costs == costs.min(axis=1)[:, None], near, len(self.anchors)).min(axis=1)
-        squares = np.maximum(2 * costs + 1, _NEAR)  # the squared distances, at unit length
+        near, scores = top_k(units, self.anchors, k, "euclidean", skip=skip, ordered=False)
+        closest = near[np.arange(len(near)), scores.argmax(axis=1)]
+        squares = np.maximum(-2 * scores, _NEAR)
         weights = single_weights(self.anchors, units, near, self.regularisation, squares)
         smooth = (1 - self.smoothing) * weights + self.smoothing / k
         logs = units @ self.slope + (smooth * self._unexplained[near]).sum(axis=1)
@@ -147,10 +147,6 @@ class Carrier:
 
     def _blocks(self, count: int) -> list[slice]:
         return spans(count, min(512, int(9e9 / self.anchors.size)))
-
-    @once
-    def _bias(self) -> Array:
-        return half_squares(self.anchors)
 
     @once
     def _moves(self) -> Matrix:

@@ -77,12 +77,12 @@ def _search(
     threads: int,
 ) -> None:
     dtype = np.float64 if rule == "euclidean" and points.dtype == np.float64 else np.float32
-    points = np.require(points, dtype, "CA")
+    points = np.require(points, dtype, ["C", "A"])
     size = _BLOCK_BYTES // (2 * points.shape[1] + 96 * rows.shape[1] + 4096)
     for span in spans(len(queries), max(size, 6 * threads)):
         try:
             core.top_k(
-                np.require(queries[span], dtype, "CA"),
+                np.require(queries[span], dtype, ["C", "A"]),
                 points,
                 RULES.index(rule),
                 DISTANCES.index(distance),

@@ -1,41 +1,45 @@
-"""Exact searches of a space. Nothing is cached, so no answer can be stale."""
-
-from __future__ import annotations
+"""Exact questions to a matrix and its vocabulary. Nothing is cached, so no answer can be stale."""
 
 from collections.abc import Iterable
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._selection import keep_smallest
 from ..numerics.rows import (
     Doubles,
     Indices,
     Matrix,
+    as_array,
     as_matrix,
     directions_and_lengths,
     row_lengths,
 )
-from ..numerics.scores import (
-    Rule,
-    above,
-    cosines,
-)
+from ..numerics.scores import above, cosines
+from ..numerics.search import NotFiniteError, top_k
 from ..support.checks import check_int
-from ..support.threads import spans
-from ..support.wording import quoted
-from ..support.words import Word
-
-if TYPE_CHECKING:
-    from .vectors import Vectors
-
+from ..support.threads import thread_count
+from ..support.wording import quoted, warn
+from ..support.words import Word, fold
+from .checks import check_finite, check_shape
+from .vocabulary import Vocabulary
 
 Ranking: TypeAlias = list[tuple[Word, float]]
 Answer: TypeAlias = Any  # a Ranking, or a list of them for a batch
 
+# Each kind of search, and its rule in numerics/scores.py.
+KINDS = {
+    "hypernyms": "above",
+    "hyponyms": "below",
+    "parents": "just_above",
+    "most_similar": "similarity",
+}
 
-class _Queries(NamedTuple):
+_SMALL = 1 << 22  # products: so few take less time than finding out how many CPUs we have
+
+
+class Queries(NamedTuple):
+    vectors: Matrix
     units: Matrix
     lengths: Doubles
     rows: Indices  # -1 for a vector
@@ -46,64 +50,125 @@ def is_word(query: Any) -> bool:
     return isinstance(query, str | Integral)
 
 
-def _resolve(space: Vectors, query: Any) -> _Queries:
+def resolve(matrix: Matrix, vocabulary: Vocabulary, query: Any) -> Queries:
+    """A word or a vector, or a batch of either, as finite vectors of the matrix's dimension."""
+    check_shape(vocabulary.words, matrix)
+    dim = matrix.shape[1]
+    if hasattr(query, "__array__"):  # iterating a data frame or Vectors would give its labels
+        query = as_array(query)
+        query = query if query.ndim else query.item()
     single = is_word(query)
-    if not single and not isinstance(query, Iterable):
+    if not single and (isinstance(query, bytes) or not isinstance(query, Iterable)):
         raise ValueError(f"{quoted(query)} is no query: give a word, a vector, or a list of either")
-    # Iterating a data frame or Vectors would give its labels, not its rows.
-    items: Any = (
-        [query] if single else np.asarray(query) if hasattr(query, "__array__") else list(query)
-    )
-    dim = space.matrix.shape[1]
-    # Whole numbers are words only where words are whole numbers; elsewhere they are a vector.
-    numbers = len(space) > 0 and isinstance(space.words[0], int)
-    if single or all(isinstance(item, str) or (numbers and is_word(item)) for item in items):
-        rows = np.array(list(map(space._vocabulary.row, items)), np.int32)
-        return _Queries(*directions_and_lengths(space.matrix[rows]), rows, single)
-    single = np.ndim(items[0]) == 0
-    units, lengths = directions_and_lengths(as_matrix([items] if single else items))
-    if units.shape[1] != dim:
-        raise ValueError(f"the query has {units.shape[1]} dimensions and the space has {dim}")
+    items = [query] if single else query if isinstance(query, np.ndarray) else list(query)
+    if single or _are_words(items, vocabulary, dim):
+        rows = np.array(list(map(vocabulary.row, items)), np.int32)
+        vectors = matrix[rows]
+    else:
+        single = not isinstance(items[0], Iterable) or getattr(items[0], "ndim", 1) == 0
+        vectors = as_matrix([items] if single else items)
+        rows = np.full(len(vectors), -1, np.int32)
+        if vectors.shape[1] != dim:
+            raise ValueError(f"the query has {vectors.shape[1]} dimensions and the space has {dim}")
+    units, lengths = directions_and_lengths(vectors)
     if not np.isfinite(lengths).all():
-        raise ValueError("the query holds NaN or infinity: give finite numbers")
-    return _Queries(units, lengths, np.full(len(units), -1, np.int32), single)
+        if rows[0] >= 0:
+            check_finite(vocabulary.words, row_lengths(matrix))
+        which = "the query" if single else f"query {np.isfinite(lengths).argmin():,}"
+        raise ValueError(f"{which} holds NaN or infinity: give finite numbers")
+    return Queries(vectors, units, lengths, rows, single)
 
 
-def generality(space: Vectors, query: Any) -> float | Doubles:
-    queries = _resolve(space, query)
+def _are_words(items: Any, vocabulary: Vocabulary, dim: int) -> bool:
+    """Whole numbers may be words, or the values of one vector."""
+    if not all(map(is_word, items)):
+        return False
+    if not len(items) or any(isinstance(item, str) for item in items):
+        return True
+    known = [item in vocabulary.index for item in items]
+    numbered = bool(vocabulary.words) and isinstance(vocabulary.words[0], int)
+    if len(items) != dim:
+        return numbered or any(known)
+    words = numbered or all(known)
+    if words and isinstance(items, np.ndarray):
+        warn(
+            f"this array of {dim:,} whole numbers is taken as {dim:,} words: "
+            "pass floats for a vector, or a list for words"
+        )
+    return words
+
+
+def check_directions(queries: Queries, vocabulary: Vocabulary) -> None:
+    if not queries.lengths.all():
+        first = queries.lengths.argmin()
+        row = queries.rows[first]
+        name = quoted(vocabulary.words[row]) if row >= 0 else f"query {first:,}"
+        raise ValueError(f"the vector of {name} is all zeros, so it has no direction to search in")
+
+
+def generality(matrix: Matrix, vocabulary: Vocabulary, query: Any) -> float | Doubles:
+    queries = resolve(matrix, vocabulary, query)
     return float(queries.lengths[0]) if queries.single else queries.lengths
 
 
-def entailment(space: Vectors, specific: Any, general: Any) -> float | Doubles:
-    x, y = _resolve(space, specific), _resolve(space, general)
+def entailment(specific: Queries, general: Queries, distance: str) -> float | Doubles:
+    """Pair by pair, or of a single query with each on the other side."""
+    x, y = specific, general
     if len(x.rows) != len(y.rows) and not (x.single or y.single):
         raise ValueError(f"the lists have {len(x.rows)} and {len(y.rows)} entries: pair them up")
-    scores = above(cosines(x.units, y.units), x.lengths, y.lengths, space.distance)
+    scores = above(cosines(x.units, y.units), x.lengths, y.lengths, distance)
     return float(scores[0]) if x.single and y.single else scores
 
 
-def rank(space: Vectors, query: Any, k: int, rule: Rule) -> Ranking | list[Ranking]:
-    """The k best words by `rule`. The query's own word and all-zero rows are left out."""
-    queries = _resolve(space, query)
-    k = min(check_int("k", k, 1), max(len(space), 1))
-    if not queries.lengths.all():
-        raise ValueError("a query's vector is all zeros, so it has no direction to search in")
-    costs = np.full((len(queries.rows), k), np.inf)
-    found = np.full(costs.shape, -1, np.int32)
-    for tile in spans(len(space), max(4096, k)):
-        units = np.empty_like(space.matrix[tile])
-        lengths = row_lengths(space.matrix[tile], units=units)
-        bias = np.where(lengths > 0, 0, np.inf)
-        for block in spans(len(costs), 128):
-            cosine = (queries.units[block] @ units.T).astype(np.float64)
-            scores = rule(cosine, queries.lengths[block, None], lengths, space.distance)
-            keep_smallest(scores, bias, tile.start, queries.rows[block], costs[block], found[block])
-    rankings = [
-        [
-            (space.words[row], -cost)
-            for cost, row in sorted(zip(row_costs.tolist(), rows.tolist(), strict=True))
-            if row >= 0
+def rank(
+    matrix: Matrix,
+    vocabulary: Vocabulary,
+    distance: str,
+    kind: str,
+    query: Any,
+    k: int,
+    skip_variants: bool,
+    threads: int | None,
+) -> Ranking | list[Ranking]:
+    """The k best words. The query's own word and all-zero rows are left out."""
+    queries, words = resolve(matrix, vocabulary, query), vocabulary.words
+    k = check_int("k", k, 1)
+    if not isinstance(skip_variants, bool | np.bool_):
+        raise ValueError(f"skip_variants is {quoted(skip_variants)}: give True or False")
+    small = threads is None and matrix.size * len(queries.rows) < _SMALL
+    threads = 1 if small else thread_count(threads)
+    check_directions(queries, vocabulary)
+
+    def search(which: Any, count: int) -> list[Ranking]:
+        vectors, own, count = queries.vectors[which], queries.rows[which], min(count, len(words))
+        try:
+            found = top_k(
+                vectors, matrix, count, KINDS[kind], distance=distance, skip=own, threads=threads
+            )
+        except NotFiniteError:
+            check_finite(words, row_lengths(matrix))
+            raise
+        return [
+            [(words[r], s) for r, s in zip(rows.tolist(), scores.tolist(), strict=True) if r >= 0]
+            for rows, scores in zip(*found, strict=True)
         ]
-        for row_costs, rows in zip(costs, found, strict=True)
-    ]
+
+    if not skip_variants:
+        rankings = search(slice(None), k)
+        return rankings[0] if queries.single else rankings
+    rankings = [[] for _ in queries.rows]
+    short, count = list(range(len(rankings))), 3 * k + 8
+    while short:
+        for at, ranking in zip(short, search(short, count), strict=True):
+            own = {fold(words[queries.rows[at]])} if queries.rows[at] >= 0 else set()
+            rankings[at] = _first_spellings(ranking, own)[:k]
+        short = [at for at in short if len(rankings[at]) < k and count < len(words)]
+        count *= 4
     return rankings[0] if queries.single else rankings
+
+
+def _first_spellings(ranking: Ranking, barred: set[str]) -> Ranking:
+    firsts: dict[str, tuple[Word, float]] = {}
+    for entry in ranking:
+        firsts.setdefault(fold(entry[0]), entry)
+    return [entry for form, entry in firsts.items() if form not in barred]

@@ -9,14 +9,14 @@ from ..io import archive
 from ..io import vectors as formats
 from ..io.records import Contents
 from ..io.streams import PathLike
-from ..numerics import scores
 from ..numerics.rows import Array, Doubles, Matrix, as_matrix, row_lengths
 from ..numerics.scores import DISTANCES
 from ..support.checks import check_choice
 from ..support.states import State
-from ..support.wording import preview, quoted, warn
+from ..support.wording import preview, warn
 from ..support.words import Word, as_words
 from . import queries, reports
+from .checks import check_finite, check_shape
 from .vocabulary import Vocabulary
 
 _FIELDS = ("_vocabulary", "_matrix", "_distance", "report")
@@ -28,7 +28,9 @@ class Vectors:
     `report` says how the vectors were made.
 
     A query is a word or a vector of this space, and gives a list of (word, score), best first.
-    A list of words or a 2-D array gives one such list for each.
+    A list of words or a 2-D array gives one such list for each. With `skip_variants`, spellings
+    that differ only in case or underscores count as one word: the query's are left out, and of
+    any other word only the best is given. `threads` is by default all that the process may use.
     """
 
     def __init__(self, words: Iterable[Word], matrix: Any, *, distance: str = "d2") -> None:
@@ -53,7 +55,7 @@ class Vectors:
     @matrix.setter
     def matrix(self, values: Any) -> None:
         matrix = as_matrix(values)
-        _check_shape(self.words, matrix)
+        check_shape(self.words, matrix)
         self._matrix = matrix
 
     @property
@@ -100,27 +102,36 @@ class Vectors:
 
     def entailment(self, specific: Any, general: Any) -> Any:
         """How far `specific` is a kind of `general`: minus Eq. 7. Two lists give an array."""
-        return queries.entailment(self, specific, general)
+        x, y = (queries.resolve(self.matrix, self._vocabulary, q) for q in (specific, general))
+        return queries.entailment(x, y, self.distance)
 
     def generality(self, query: Any) -> Any:
         """The vector's length, which grows with generality in a specialised space."""
-        return queries.generality(self, query)
+        return queries.generality(self.matrix, self._vocabulary, query)
 
-    def most_similar(self, query: Any, k: int = 10) -> queries.Answer:
+    def most_similar(
+        self, query: Any, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
+    ) -> queries.Answer:
         """The nearest words by cosine."""
-        return queries.rank(self, query, k, scores.similarity)
+        return self._rank("most_similar", query, k, skip_variants, threads)
 
-    def hypernyms(self, query: Any, k: int = 10) -> queries.Answer:
+    def hypernyms(
+        self, query: Any, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
+    ) -> queries.Answer:
         """The words that the query entails most: its ancestors, the very general ones included."""
-        return queries.rank(self, query, k, scores.above)
+        return self._rank("hypernyms", query, k, skip_variants, threads)
 
-    def parents(self, query: Any, k: int = 10) -> queries.Answer:
+    def parents(
+        self, query: Any, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
+    ) -> queries.Answer:
         """The words most likely to stand directly above the query."""
-        return queries.rank(self, query, k, scores.just_above)
+        return self._rank("parents", query, k, skip_variants, threads)
 
-    def hyponyms(self, query: Any, k: int = 10) -> queries.Answer:
+    def hyponyms(
+        self, query: Any, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
+    ) -> queries.Answer:
         """The words that entail the query most."""
-        return queries.rank(self, query, k, scores.below)
+        return self._rank("hyponyms", query, k, skip_variants, threads)
 
     def __getstate__(self) -> State:
         added = {name: value for name, value in vars(self).items() if name not in _FIELDS}
@@ -138,6 +149,12 @@ class Vectors:
         vars(self).update(added, report=report)
         self._vocabulary, self._matrix, self._distance = Vocabulary(words), matrix, distance
 
+    def _rank(
+        self, kind: str, query: Any, k: int, skip_variants: bool, threads: int | None
+    ) -> queries.Answer:
+        space = self.matrix, self._vocabulary, self.distance
+        return queries.rank(*space, kind, query, k, skip_variants, threads)
+
     def _drop_repeats(self) -> None:
         index = self._vocabulary.index
         repeats = [word for row, word in enumerate(self.words) if index[word] != row]
@@ -153,13 +170,9 @@ def vocabulary_of(space: Vectors) -> Vocabulary:
 
 def checked_lengths(space: Vectors, threads: int = 1, units: Matrix | None = None) -> Doubles:
     """The rows' lengths, and their directions in `units`. The caller may have edited the rows."""
-    _check_shape(space.words, space.matrix)
+    check_shape(space.words, space.matrix)
     lengths = row_lengths(space.matrix, threads, units)
-    if len(bad := np.flatnonzero(~np.isfinite(lengths))):
-        raise ValueError(
-            f"the vector of {quoted(space.words[bad[0]])} (row {bad[0]:,}) holds NaN, infinity "
-            f"or a value past float32's range: mend or remove such rows ({len(bad):,} in all)"
-        )
+    check_finite(space.words, lengths)
     return lengths
 
 
@@ -194,10 +207,3 @@ def warn_if_specialised(space: Vectors, loss: str) -> None:
 
 def _contents(space: Vectors) -> Contents:
     return Contents(space.words, space.matrix, space.distance, reports.to_state(space.report))
-
-
-def _check_shape(words: list[Word], matrix: Matrix) -> None:
-    if len(words) != len(as_matrix(matrix)):
-        raise ValueError(
-            f"there are {len(words):,} words and {len(matrix):,} rows: give one row to a word"
-        )

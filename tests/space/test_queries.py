@@ -1,27 +1,20 @@
+import warnings
+from itertools import product
+
 import numpy as np
 import pytest
+import search_twin as twin
 from hypothesis import given
 from hypothesis import strategies as st
 
 import lear_fast as lf
 
-GAPS = {
-    "d1": lambda x, y: x - y,
-    "d2": lambda x, y: (x - y) / (x + y),
-    "d3": lambda x, y: (x - y) / np.maximum(x, y),
+KINDS = {
+    "most_similar": "similarity",
+    "hypernyms": "above",
+    "hyponyms": "below",
+    "parents": "just_above",
 }
-
-
-def oracle(search, matrix, query, distance):
-    matrix, query = matrix.astype(np.float64), query.astype(np.float64)
-    lengths, own = np.linalg.norm(matrix, axis=1), np.linalg.norm(query)
-    cosine = matrix @ query / lengths / own
-    return {
-        "most_similar": cosine,
-        "hypernyms": cosine - 1 - GAPS[distance](own, lengths),
-        "hyponyms": cosine - 1 - GAPS[distance](lengths, own),
-        "parents": cosine - np.maximum(np.log(2 * own / lengths), 0) / 4,
-    }[search]
 
 
 @pytest.fixture
@@ -31,8 +24,8 @@ def space():
 
 
 @given(
-    search=st.sampled_from(["most_similar", "hypernyms", "hyponyms", "parents"]),
-    distance=st.sampled_from(list(GAPS)),
+    search=st.sampled_from(list(KINDS)),
+    distance=st.sampled_from(list(twin.GAPS)),
     count=st.sampled_from([2, 30, 9000]),
     k=st.sampled_from([1, 7, 5000]),
     seed=st.integers(0, 99),
@@ -40,10 +33,10 @@ def space():
 def test_searches_are_exact(search, distance, count, k, seed):
     matrix = np.random.RandomState(seed).standard_normal((count, 5)).astype(np.float32)
     found = getattr(lf.Vectors(range(count), matrix, distance=distance), search)(1, k)
-    scores = oracle(search, matrix, matrix[1], distance)
+    scores = twin.scores(matrix[1:2], matrix, KINDS[search], distance)[0]
     best = np.sort(np.delete(scores, 1))[::-1][:k]
-    np.testing.assert_allclose([score for _, score in found], best, atol=1e-5)
-    np.testing.assert_allclose(scores[[row for row, _ in found]], best, atol=1e-5)
+    np.testing.assert_allclose([score for _, score in found], best, atol=1e-12)
+    np.testing.assert_allclose(scores[[row for row, _ in found]], best, atol=1e-12)
     assert len({row for row, _ in found} - {1}) == len(best)
 
 
@@ -94,3 +87,97 @@ def test_a_frame_or_vectors_query_by_their_rows():
     rows = [[3, 4], [0, 2]]
     for query in (lf.Vectors(["a", "new"], rows), pytest.importorskip("pandas").DataFrame(rows)):
         assert space.generality(query).tolist() == [5, 2]
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+@pytest.mark.parametrize("row", [0, 3])
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_edit_that_spoils_any_row_names_its_word(space, kind, row, bad):
+    space.matrix[row, 0] = bad
+    word = space.words[row]
+    for query in ("terrier", ["terrier"] * 9, [1.0, 2.0], np.ones((9, 2))):
+        with pytest.raises(ValueError, match=f"'{word}'.*NaN"):
+            getattr(space, kind)(query)
+    for ask in (
+        lambda: space.generality(word),
+        lambda: space.generality(["dog", word]),
+        lambda: space.entailment("dog", word),
+        lambda: space.entailment([word], "dog"),
+    ):
+        with pytest.raises(ValueError, match=f"'{word}'.*NaN"):
+            ask()
+
+
+@pytest.mark.parametrize("batch", [1, 40])
+def test_no_answer_is_stale_after_an_edit_of_the_shared_array(batch):
+    matrix = np.random.default_rng(0).standard_normal((5000, 20), np.float32)
+    space = lf.Vectors(range(5000), matrix)
+    assert space.parents([0] * batch, 1)[-1][0][0] != 4321
+    matrix[4321] = 2 * matrix[0]
+    assert space.parents([0] * batch, 1)[-1] == [(4321, pytest.approx(1))]
+    matrix[4321] = 0
+    assert 4321 not in dict(space.parents([0] * batch, 5000)[-1])
+
+
+def test_whole_numbers_that_could_be_words_or_a_vector():
+    numbered = lf.Vectors(range(3), [[3, 4], [1, 0], [0, 2]])
+    with pytest.warns(UserWarning, match="pass floats for a vector"):
+        assert numbered.generality(np.array([0, 2])).tolist() == [5, 2]
+    mixed = lf.Vectors(["a", 3, 4], np.ones((3, 2)))
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert numbered.generality([0, 2]).tolist() == [5, 2]
+        assert numbered.generality(np.arange(3)).tolist() == [5, 1, 2]
+        assert numbered.generality(np.array([0.0, 2.0])) == 2
+        assert numbered.generality(np.array(2)) == 2
+        for words in ([3, 4], ["a", 4], [3], np.array([3, 4, 3])):
+            assert mixed.generality(words).tolist() == [2**0.5] * len(words)
+        assert mixed.generality([3.0, 4.0]) == mixed.generality([0, 5]) == 5
+    with pytest.raises(KeyError, match="7 is not"):
+        mixed.generality([3, 4, 7])
+
+
+def test_variants_of_the_query_and_repeats_among_the_answers_can_be_left_out():
+    words = ["dog", "Dog", "DOG", "Hot_Dog", "hot dog", "cat", "Cat", "stone"]
+    space = lf.Vectors(words, [[10, turn] for turn in range(8)])
+
+    def similar(query, k, **options):
+        return [word for word, _ in space.most_similar(query, k, **options)]
+
+    assert similar("dog", 2) == ["Dog", "DOG"]
+    assert similar("dog", 2, skip_variants=True) == ["Hot_Dog", "cat"]
+    assert similar("Cat", 9, skip_variants=True) == ["stone", "hot dog", "DOG"]
+    assert similar(space["dog"], 2, skip_variants=True) == ["dog", "Hot_Dog"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_crowd_of_variants_does_not_shorten_the_answer(kind):
+    crowd = list(map("".join, product(*zip("terriers", "TERRIERS", strict=True))))
+    space = lf.Vectors([*crowd, "cat", "stone"], [[1, 0]] * len(crowd) + [[1, 1], [0, 1]])
+    first, second = getattr(space, kind)(["terriers", "stone"], 2, skip_variants=True)
+    assert (list(dict(first)), list(dict(second))) == (["cat", "stone"], ["cat", "terriers"])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_threads_change_nothing(sample, kind):
+    search, words = getattr(sample[0], kind), sample[0].words[:100]
+    assert search(words, threads=1) == search(words, threads=5) == search(words)
+    assert search(words[7]) == search(words)[7]
+
+
+def test_odd_queries_and_options_are_named(space):
+    for query in (None, 1.5, b"dog", ["dog", None], [[1, 2], [3]], np.ones((1, 1, 2))):
+        with pytest.raises(ValueError, match=r"no query|vectors must be"):
+            space.hypernyms(query)
+    for query, problem in (
+        ([[1, 2], [np.inf, 0]], "query 1 holds NaN"),
+        ([[1, 2], [0, 0]], "query 1 is all zeros"),
+        (["dog", "void"], "'void' is all zeros"),
+    ):
+        with pytest.raises(ValueError, match=problem):
+            space.hypernyms(query)
+    for option in ({"threads": 0}, {"skip_variants": "no"}):
+        with pytest.raises(ValueError, match=f"{next(iter(option))} is"):
+            space.hypernyms("dog", **option)
+    assert len(space.hypernyms("dog", 10**30)) == 3
+    assert lf.Vectors([], np.empty((0, 2))).hypernyms([1.0, 0.0]) == []
