@@ -1,4 +1,4 @@
-"""Text files of vectors: speed against gensim, and memory while loading."""
+"""Text files of vectors: speed against gensim and zlib, and memory while loading."""
 
 import gzip
 import shutil
@@ -66,6 +66,30 @@ def test_gensim(row, folder):
     row("  lear_fast", our_load, their_load.seconds / our_load.seconds, "x as fast", at_least=15)
     row("save it: gensim", their_save)
     row("  lear_fast", our_save, their_save.seconds / our_save.seconds, "x as fast", at_least=10)
+
+
+def inflate(path):
+    """In blocks that stay in the cache, and are thrown away: zlib at its quickest."""
+
+    def run():
+        size, member = 0, zlib.decompressobj(16 + zlib.MAX_WBITS)
+        with path.open("rb") as file:
+            while packed := file.read(1 << 16):
+                size += len(member.decompress(packed))
+        return size
+
+    return timed(run)
+
+
+def test_gzip(row, folder):
+    vectors, plain, packed = head(), folder / "a.vec", folder / "a.vec.gz"
+    vectors.save(plain)
+    vectors.save(packed)
+    alone, size = isolated(inflate, packed)
+    ours, found = isolated(load_ours, packed)
+    assert (size, found) == (plain.stat().st_size, checksum(vectors.words, vectors.matrix))
+    row(f"only decompress {size / MB:,.0f} MB of text: zlib", alone)
+    row("  lear_fast, loading it", ours, alone.seconds / ours.seconds, "x as fast", at_least=1)
 
 
 def test_memory_while_loading(row, folder):

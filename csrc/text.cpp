@@ -134,9 +134,15 @@ Rows parse_rows(std::string_view text, size_t dim) {
   for (; rows.consumed < text.size(); ++rows.lines) {
     const size_t stop = std::min(text.find('\n', rows.consumed), text.size());
     const char* end = text.data() + stop;
-    const char* begin = skip_blanks(text.data() + rows.consumed, end);
+    const char* line = text.data() + rows.consumed;
+    const char* begin = skip_blanks(line, end);
     if (begin != end) {
       const char* word_end = read_row(begin, end, dim, values.data());
+      if (!word_end && begin == line + 2 && *line == ' ') {  // the word may be that space
+        begin = line;
+        word_end = line + 1;
+        if (!read_values(word_end, end, dim, values.data()) || word_end != line + 1) break;
+      }
       if (!word_end) break;
       rows.words.append(begin, word_end).push_back('\n');
       rows.values.insert(rows.values.end(), values.begin(), values.end());

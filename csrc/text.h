@@ -16,7 +16,7 @@ struct Rows {
 };
 
 // Lines end at a line feed. A word may hold spaces, as long as it cannot be taken for a row with
-// too many numbers. NaN and infinity are not numbers.
+// too many numbers, or be one space. NaN and infinity are not numbers.
 Rows parse_rows(std::string_view text, size_t dim);
 
 // Writes each value in the fewest digits that read back exactly. `words` is as in Rows.

@@ -37,8 +37,12 @@ def declare_input(parser: ArgumentParser, *, optional: bool = False, only: bool 
     group = parser.add_argument_group("reading the vectors")
     group.add_argument("--limit", type=int, help="read only the first rows")
     group.add_argument("--format", choices=formats.READABLE, help="by default, by the content")
-    group.add_argument("--member", help="the file within a zip")
-    group.add_argument("--word-list", metavar="FILE", help="the words of a .npy, one to a line")
+    group.add_argument("--member", help="the file within a zip, or a safetensors matrix")
+    group.add_argument(
+        "--word-list", metavar="FILE", help="the words of rows that are only numbers"
+    )
+    group.add_argument("--word-column", metavar="NAME", help="if several columns hold text")
+    group.add_argument("--vector-column", metavar="NAME", help="if several columns hold lists")
     names = ["--vectors-encoding", *["--encoding"] * only]
     group.add_argument(*names, metavar="NAME", help="by default UTF-8")
 
@@ -52,18 +56,31 @@ def read_input(args: Namespace) -> Vectors:
             encoding=args.vectors_encoding,
             member=args.member,
             words=args.word_list,
+            word_column=args.word_column,
+            vector_column=args.vector_column,
+            threads=getattr(args, "threads", None),
         )
 
 
 def declare_output(parser: ArgumentParser, *, optional: bool = False) -> None:
-    where = "the file to write: .npz, .vec, .txt, .glove or .bin"
+    where = "the file to write: .npz, .vec, .txt, .glove, .bin, .csv, .tsv or .parquet"
     parser.add_argument("-o", "--output", required=not optional, metavar="FILE", help=where)
     parser.add_argument("--output-format", choices=formats.WRITABLE, help="or by the suffix")
     parser.add_argument("--progress", action=BooleanOptionalAction, help="by default on a terminal")
 
 
+def refuse_input(args: Namespace, output: str, flag: str = "-o") -> None:
+    """No command writes over what it reads, under any name."""
+    target = as_path(output)
+    for name in _INPUTS if target.exists() else ():
+        given = getattr(args, name, None) or []
+        for path in map(as_path, given if isinstance(given, list) else [given]):
+            if path.exists() and path.samefile(target):
+                raise ValueError(f"{printable(output)} is also an input: give another {flag}")
+
+
 def check_output(args: Namespace, words: Sequence[Word] = ()) -> None:
-    check_not_input(args, args.output)
+    refuse_input(args, args.output)
     with in_flags(format="output-format"):
         formats.output_format(args.output, words, args.output_format)
 
@@ -75,6 +92,10 @@ def check_not_input(args: Namespace, output: PathLike) -> None:
         for path in map(as_path, given if isinstance(given, list) else [given]):
             if path.exists() and path.samefile(as_path(output)):
                 raise ValueError(f"{printable(output)} is also an input: name another file")
+
+
+def write_output(args: Namespace, vectors: Vectors) -> None:
+    vectors.save(args.output, format=args.output_format, threads=getattr(args, "threads", None))
 
 
 def typed_words(vectors: Vectors, texts: Iterable[str]) -> list[Word]:

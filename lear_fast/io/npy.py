@@ -2,8 +2,7 @@
 
 import io
 import math
-import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from tokenize import TokenError
 from typing import IO
@@ -11,33 +10,11 @@ from typing import IO
 import numpy as np
 from numpy.lib import format as layout
 
-from ..numerics.rows import Array, check_dimension
+from ..numerics.rows import Array
 from ..support.threads import spans
 from ..support.wording import printable
-from ..support.words import Word, as_words
-from .records import Contents
-from .streams import CHUNK, FileError, PathLike, word_list
-
-
-def read(
-    path: PathLike,
-    chunks: Iterator[bytes],
-    limit: int | None,
-    words: PathLike | Iterable[Word] | None,
-    encoding: str | None,
-) -> Contents:
-    matrix, rows = read_array(path, chunks, limit)
-    if matrix.ndim != 2:
-        raise FileError(path, f"its shape is {matrix.shape}: vectors need one row to a word")
-    check_dimension(matrix.shape[1], printable(path))
-    if isinstance(words, str | os.PathLike):
-        words = word_list(words, encoding)
-    listed = as_words(range(len(matrix)) if words is None else words)
-    # Also under a limit: one line too many at the top would give each word another's row.
-    if words is not None and len(listed) != rows:
-        problem = f"it has {rows:,} rows and there are {len(listed):,} words"
-        raise FileError(path, f"{problem}: list one word for each row, with no header")
-    return Contents(listed[:limit], matrix)
+from ..support.words import Word
+from .streams import CHUNK, FileError, PathLike
 
 
 def read_array(

@@ -106,24 +106,47 @@ def _open_member(path: Path, archive: zipfile.ZipFile, member: str | None) -> An
 
 def text_lines(path: PathLike, encoding: str | None, newline: str | None = None) -> Iterator[str]:
     """The lines of a text file, with their ends."""
-    name = codec(encoding)
+    with reading(path) as stream:
+        yield from decode_lines(path, stream, encoding, newline)
+
+
+def decode_lines(
+    path: PathLike, stream: io.BufferedIOBase, encoding: str | None, newline: str | None
+) -> Iterator[str]:
     remedy = "give the encoding it was saved in, such as encoding='cp1252' or encoding='utf-16'"
     number = 0
-    with reading(path) as stream:
-        # Bad bytes are let through as surrogates, so that the error can name their line.
-        text = io.TextIOWrapper(stream, name, "surrogateescape", newline)  # type: ignore[type-var]
-        try:
-            while line := text.readline(MAX_LINE + 1):
-                number += 1
-                if len(line) > MAX_LINE:
-                    raise line_too_long(path, number)
-                if "\0" in line:
-                    raise UnicodeError
-                line.encode()
-                yield line
-        except UnicodeError:
-            problem = f"this is not {encoding or 'UTF-8'} text: {remedy}"
-            raise FileError(path, problem, max(number, 1)) from None
+    # Bad bytes are let through as surrogates, so that the error can name their line.
+    text = io.TextIOWrapper(stream, codec(encoding), "surrogateescape", newline)  # type: ignore[type-var]
+    try:
+        while line := text.readline(MAX_LINE + 1):
+            number += 1
+            if len(line) > MAX_LINE:
+                raise line_too_long(path, number)
+            if "\0" in line:
+                raise UnicodeError
+            line.encode()
+            yield line
+    except UnicodeError:
+        problem = f"this is not {encoding or 'UTF-8'} text: {remedy}"
+        raise FileError(path, problem, max(number, 1)) from None
+    finally:
+        text.close()
+
+
+class Rejoined(io.RawIOBase):
+    """Chunks as a stream again: a pipe whose head was looked at cannot be rewound."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks, self._rest = chunks, memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        rest = self._rest or memoryview(next(self._chunks, b""))
+        count = min(len(buffer), len(rest))
+        buffer[:count], self._rest = rest[:count], rest[count:]
+        return count
 
 
 def word_list(path: PathLike, encoding: str | None) -> Iterator[str]:

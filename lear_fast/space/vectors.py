@@ -88,9 +88,11 @@ class Vectors:
     def __repr__(self) -> str:
         return f"<Vectors: {len(self):,} words, {self.matrix.shape[1]} dimensions>"
 
-    def save(self, path: PathLike, *, format: str | None = None) -> None:
+    def save(
+        self, path: PathLike, *, format: str | None = None, threads: int | None = None
+    ) -> None:
         """Write a file in the suffix's format. A failure leaves any old file as it was."""
-        formats.write(path, checked_contents(self), format)
+        formats.write(path, checked_contents(self), format, threads)
 
     def to_gensim(self) -> Any:
         """A copy, as gensim KeyedVectors."""

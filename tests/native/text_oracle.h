@@ -54,7 +54,7 @@ inline lear::Rows checked_parse(std::string_view text, size_t dim) {
   for (const std::string& line : split(read, "\n")) {
     auto fields = split(line, kBlanks);
     if (fields.empty()) continue;
-    CHECK(row < words.size() && fields.size() > dim);
+    CHECK(row < words.size() && fields.size() + (words[row] == " ") > dim);
     for (size_t i = dim; i-- > 0; fields.pop_back()) {
       CHECK(is_number(fields.back(), value) && same_bits(value, rows.values[row * dim + i]));
     }

@@ -1,12 +1,14 @@
 """Files to words and rows, and back. One module to a format; this one chooses among them."""
 
 import codecs
-from collections.abc import Iterable, Iterator, Sequence
+import io
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
 
 from ...support.checks import check_choice
-from ...support.wording import warn
+from ...support.threads import thread_count
+from ...support.wording import preview, warn
 from ...support.words import Word
 from .. import archive, npy
 from ..records import Contents
@@ -15,29 +17,51 @@ from ..streams import (
     MAX_LINE,
     FileError,
     PathLike,
+    Rejoined,
     as_path,
     check_destination,
     codec,
+    decode_lines,
     plain_suffix,
     reading,
     writing,
 )
-from . import binary, gensim, spacy, text
+from . import binary, delimited, frames, gensim, jsonl, labels, parquet, safetensors, spacy, text
+from .request import Request
 
-__all__ = ["READABLE", "WRITABLE", "Contents", "gensim", "output_format", "read", "spacy", "write"]
+__all__ = [
+    "READABLE",
+    "WRITABLE",
+    "Contents",
+    "Request",
+    "frames",
+    "gensim",
+    "output_format",
+    "read",
+    "spacy",
+    "write",
+]
 
-WRITABLE = ("word2vec", "glove", "word2vec-binary", "npz", "npy")
-READABLE = (*WRITABLE, "spacy")
+WRITABLE = ("word2vec", "glove", "word2vec-binary", "npz", "npy", "csv", "tsv", "parquet")
+READABLE = (*WRITABLE, "jsonl", "safetensors", "spacy")
 
-_BY_SUFFIX = {".bin": "word2vec-binary", ".glove": "glove", ".npz": "npz", ".npy": "npy"}
-_BY_SUFFIX |= dict.fromkeys([".vec", ".txt", ".w2v"], "word2vec")
+_BY_SUFFIX = {".bin": "word2vec-binary"} | dict.fromkeys([".vec", ".txt", ".w2v"], "word2vec")
+_BY_SUFFIX |= {f".{name}": name for name in ("glove", "npz", "npy", "csv", "tsv", "parquet")}
+_DELIMITERS = {"csv": ",", "tsv": "\t"}
+_MAX_THREADS = 8  # past this the serial share dominates, and waiting blocks add up
 
 _FASTTEXT = "this is a fastText model, not a table of vectors: load the .vec that comes with it"
 _PICKLE = (
     "this is a pickle, such as gensim's save() writes, and opening one can run any code. If you "
     "trust it, load it in gensim and export it with save_word2vec_format(), or pass the object"
 )
+_TORCH = (
+    "this is a file of torch.save(), and opening one can run any code. If you trust it, load it "
+    "in PyTorch and pass the tensor, or save that as safetensors"
+)
+_MARKED = {b"\x93NUMPY": "npy", b"PK\x03\x04": "npz", b"PAR1\x15": "parquet"}
 _REFUSED = {
+    b"ARROW1\0": "this is an Arrow or Feather file: read it with pyarrow and pass the table",
     (793712314).to_bytes(4, "little"): _FASTTEXT,
     **{bytes([0x80, protocol]): _PICKLE for protocol in range(2, 6)},
     **dict.fromkeys([b"ccopy_reg\n", b"(dp0\n", b"(dp1\n", b"(lp0\n", b"(lp1\n"], _PICKLE),
@@ -48,33 +72,70 @@ _REFUSED = {
 }
 
 
-def read(
-    path: PathLike,
-    limit: int | None,
-    format: str | None,
-    encoding: str | None,
-    member: str | None,
-    words: PathLike | Iterable[Word] | None,
-) -> Contents:
-    path = as_path(path)
-    if format is not None:
-        check_choice("format", format, READABLE)
-    if format == "spacy" or (format is None and spacy.is_model(path)):
-        return spacy.read(path, limit)
-    with reading(path, member) as stream:
+def read(path: PathLike, ask: Request) -> Contents:
+    path, ask = as_path(path), ask._replace(threads=min(ask.threads, _MAX_THREADS))
+    if ask.format is not None:
+        check_choice("format", ask.format, READABLE)
+    if ask.format == "spacy" or (ask.format is None and spacy.is_model(path)):
+        _check_options(path, "spacy", ask)
+        return spacy.read(path, ask.limit)
+    tensor = ask.format == "safetensors" or path.name.lower().endswith(".safetensors")
+    with reading(path, None if tensor and path.suffix != ".zip" else ask.member) as stream:
         chunks: Iterator[bytes] = iter(partial(stream.read1, CHUNK), b"")
         head = _head(chunks)
         chunks = chain([head], chunks)
-        if format == "npy" or head.startswith(b"\x93NUMPY"):
-            return npy.read(path, chunks, limit, words, encoding)
-        if words is not None:
-            raise FileError(path, "words= is for .npy files only: this one has its own words")
-        if format == "npz" or head.startswith(b"PK\x03\x04"):
-            return archive.read_vectors(path, limit)
-        _refuse_foreign(path, head, encoding)
-        if format == "word2vec-binary" or (format is None and binary.recognise(head)):
-            return binary.read(path, chunks, limit, encoding)
-        return text.read(path, chunks, limit, format, encoding)
+        format, delimiter = _recognise(path, head, ask)
+        _check_options(path, format, ask)
+        if format == "npy":
+            return labels.attach(path, *npy.read_array(path, chunks, ask.limit), ask)
+        if format == "safetensors":
+            return labels.attach(path, *safetensors.read(path, chunks, ask), ask)
+        if format == "npz":
+            return archive.read_vectors(path, ask.limit)
+        if format == "word2vec-binary":
+            return binary.read(path, chunks, ask.limit, ask.encoding)
+        if format in ("word2vec", "glove"):
+            return text.read(path, chunks, ask)
+        if format == "parquet":
+            return parquet.read(path, ask)
+        lines = decode_lines(path, io.BufferedReader(Rejoined(chunks), CHUNK), ask.encoding, "")
+        if format == "jsonl":
+            return jsonl.read(path, lines, ask)
+        return delimited.read(path, lines, delimiter, ask)
+
+
+def _recognise(path: PathLike, head: bytes, ask: Request) -> tuple[str, str]:
+    """The format, and a table's delimiter."""
+    if head.startswith(b"PK\x03\x04") and plain_suffix(path) in (".xlsx", ".ods"):
+        raise FileError(path, "vectors are not read from a workbook: save it as CSV (UTF-8)")
+    if head.startswith(b"PK\x03\x04") and plain_suffix(path) in (".pt", ".pth"):
+        raise FileError(path, _TORCH)
+    for magic, name in _MARKED.items():
+        if head.startswith(magic):
+            return name, ""
+    if ask.format is None and safetensors.recognise(head):
+        return "safetensors", ""
+    _refuse_foreign(path, head, ask.encoding)
+    if ask.format not in (None, *_DELIMITERS):
+        return str(ask.format), ""
+    if ask.format is None and binary.recognise(head):
+        return "word2vec-binary", ""
+    named = plain_suffix(path) in (".jsonl", ".ndjson") and b'":' in head
+    if ask.format is None and (named or jsonl.recognise(head, ask.encoding)):
+        return "jsonl", ""
+    delimiter = delimited.recognise(head, ask)
+    return ("csv", delimiter) if delimiter else ("word2vec", "")
+
+
+def _check_options(path: PathLike, format: str, ask: Request) -> None:
+    """An option that would do nothing is a mistake."""
+    table, bare = format in ("csv", "jsonl", "parquet"), format in ("npy", "safetensors")
+    if ask.words is not None and not (table or bare):
+        raise FileError(path, "it has its own words: leave out words=")
+    if ask.word_column is not None and not table and ask.words is None:
+        raise FileError(path, "it has no columns to choose from: leave out word_column=")
+    if ask.vector_column is not None and not table:
+        raise FileError(path, "it has no columns to choose from: leave out vector_column=")
 
 
 def _head(chunks: Iterator[bytes]) -> bytes:
@@ -115,13 +176,40 @@ def output_format(path: PathLike, words: Sequence[Word], format: str | None) -> 
     elif format == "npy":
         npy.check_words(path, words)
     else:
-        text.check_words(path, words, format)
+        _check_words(path, words, format)
+    if format == "parquet":
+        parquet.check_name(path)
+        parquet.library()
     check_destination(path)
     return format
 
 
-def write(path: PathLike, contents: Contents, format: str | None) -> None:
+def _check_words(path: PathLike, words: Sequence[Word], format: str) -> None:
+    """Refuses a word that would not read back as it is."""
+    texts = list(map(str, words))
+    if format == "parquet" or format in _DELIMITERS:
+        fits = parquet.fits if format == "parquet" else delimited.fits
+        bad = [word for word in texts if not fits(word)]
+    else:
+        bad = text.misfits(texts, format)
+    if len(set(map(type, words))) > 1:  # 1 and "1" would become one word
+        strings = {word for word in words if isinstance(word, str)}
+        bad += [str(word) for word in words if isinstance(word, int) and str(word) in strings]
+    if bad:
+        raise FileError(
+            path,
+            f"the {format} format cannot hold {len(bad):,} of the words ({preview(bad)}): "
+            "save as .npz, which holds any word",
+        )
+
+
+def write(
+    path: PathLike, contents: Contents, format: str | None, threads: int | None = None
+) -> None:
+    threads = min(thread_count(threads), _MAX_THREADS)
     format = output_format(path, contents.words, format)
+    if not contents.words and format not in ("npz", "npy", "word2vec", "word2vec-binary"):
+        raise FileError(path, f"the {format} format needs at least one word: save as .npz")
     if format == "npz":
         return archive.write(path, "vectors", archive.vectors_state(contents))
     if contents.distance != "d2":
@@ -131,5 +219,9 @@ def write(path: PathLike, contents: Contents, format: str | None) -> None:
             npy.write(stream, contents.matrix)
         elif format == "word2vec-binary":
             binary.write(stream, contents)
+        elif format == "parquet":
+            parquet.write(stream, contents)
+        elif format in _DELIMITERS:
+            delimited.write(stream, contents, _DELIMITERS[format], threads)
         else:
-            text.write(stream, contents, header=format == "word2vec")
+            text.write(stream, contents, format == "word2vec", threads)

@@ -7,11 +7,13 @@ from typing import IO
 
 import numpy as np
 
-from ...numerics.rows import check_dimension
-from ...support.wording import printable
+from ...numerics.rows import Array, Matrix, check_dimension, row_spans
+from ...support.wording import printable, quoted
 from ..records import Contents
 from ..streams import MAX_LINE, FileError, PathLike, codec
 from .text import HEADER, count_mismatch, count_numbers, decode_words, encode_word
+
+_NOT_TEXT = re.compile("[\0-\x1f\x7f\ufffd]")
 
 
 def recognise(head: bytes) -> bool:
@@ -36,10 +38,12 @@ def read(
     check_dimension(dim, f"{printable(path)}, line 1")
     words: list[bytes] = []
     values = bytearray()
+    unended, fault = 0, None
     while len(words) != limit:
         space = data.find(b" ", at)
         end = space + 1 + 4 * dim
         if space >= 0 and end <= len(data):
+            unended += bool(words) and not data.startswith(b"\n", at)
             words.append(data[at:space].lstrip(b"\n"))
             values += data[space + 1 : end]
             at = end
@@ -47,14 +51,55 @@ def read(
             raise FileError(path, f"word {len(words) + 1:,} is past the limit of 4 MiB")
         elif chunk := next(chunks, b""):
             data, at = data[at:] + chunk, 0
-        elif len(words) != count:
-            raise count_mismatch(path, count, len(words))
-        elif data[at:].strip():
-            raise FileError(path, f"it goes on past its {count:,} rows: read those with limit=")
         else:
+            if len(words) != count:
+                fault = count_mismatch(path, count, len(words))
+            elif data[at:].strip():
+                fault = FileError(
+                    path, f"it goes on past its {count:,} rows: read those with limit="
+                )
             break
     matrix = np.frombuffer(values, "<f4").reshape(-1, dim)
+    if unended or not data.startswith(b"\n", at):  # line feeds in their places prove the rows'
+        _refuse_phrases(path, words, matrix)
+    if fault:
+        raise fault
     return Contents(decode_words(path, words, codec(encoding).removesuffix("-sig")), matrix)
+
+
+def _refuse_phrases(path: PathLike, words: list[bytes], matrix: Matrix) -> None:
+    """gensim writes a word that holds a space, though the first space ends the word.
+
+    The word's rest is then read as numbers, and the row's last bytes go to the next word.
+    """
+    for span in row_spans(matrix):
+        suspects = np.asarray(_is_wild(matrix[span]).any(axis=1))
+        after = words[span.start + 1 : span.stop + 1]
+        suspects[: len(after)] |= np.array([not _is_text(word) for word in after], bool)
+        for row in np.flatnonzero(suspects) + span.start:
+            raw = matrix[row].tobytes()
+            for space in re.finditer(rb" |\Z", raw):
+                rest, shifted = raw[: space.start()], raw[space.end() :]
+                if not _is_text(rest):
+                    break
+                if not _is_wild(np.frombuffer(shifted, "<f4", len(shifted) // 4)).any():
+                    phrase = (words[row] + b" " + rest).decode(errors="replace")
+                    raise FileError(
+                        path,
+                        f"word {row + 1:,} seems to be {quoted(phrase)}, and this format cannot "
+                        "hold a space: save it from gensim as text, or pass the object",
+                    )
+
+
+def _is_wild(values: Matrix) -> Array:
+    """Most random bytes give a float of such a size, and trained vectors hardly ever."""
+    bits = values.view("<u4") & 0x7FFFFFFF
+    low, high = np.array([1e-12, 1e5], np.float32).view(np.uint32)
+    return np.asarray((bits != 0) & ((bits < low) | (bits > high)))
+
+
+def _is_text(raw: bytes) -> bool:
+    return not _NOT_TEXT.search(raw.decode(errors="replace"))
 
 
 def write(stream: IO[bytes], contents: Contents) -> None:

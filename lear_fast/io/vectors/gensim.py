@@ -13,8 +13,9 @@ def adopt(source: Any) -> Contents | None:
     keyed = getattr(source, "wv", source)  # a whole model keeps its vectors there
     if not hasattr(keyed, "index_to_key"):
         return None
-    count = len(keyed.key_to_index)  # rows past these are only preallocated
-    return Contents(keyed.index_to_key[:count], keyed.vectors[:count])
+    # Rows that are only preallocated have no key. Doc2Vec's numbered tags are in no other index.
+    words = [word for word in keyed.index_to_key if word is not None]
+    return Contents(words, keyed.vectors[: len(words)])
 
 
 def export(words: Sequence[Word], matrix: Matrix) -> Any:

@@ -57,7 +57,9 @@ def export(words: Sequence[Word], matrix: Matrix, vocab: Any) -> Any:
         vocab = import_extra("spacy.vocab", "spacy").Vocab()
     keys = [vocab.strings.add(str(word)) for word in words]
     table = import_extra("spacy.vectors", "spacy").Vectors
-    vocab.vectors = table(strings=vocab.strings, data=matrix.copy(), keys=keys)
+    vocab.vectors = table(
+        strings=vocab.strings, data=matrix.copy(), keys=keys, attr=vocab.vectors.attr
+    )
     for lexeme in vocab:  # each remembers its row in the old table
         lexeme.rank = vocab.vectors.key2row.get(
             lexeme.orth, import_extra("spacy.util", "spacy").OOV_RANK

@@ -8,13 +8,14 @@ from typing import IO
 
 import numpy as np
 
-from ...numerics.rows import Matrix, check_dimension
+from ...numerics.rows import MAX_DIMENSION, Matrix, check_dimension
 from ...support.native import core
-from ...support.threads import in_order, spans, thread_count
+from ...support.threads import in_order, spans
 from ...support.wording import preview, printable, quoted, warn
 from ...support.words import Word
 from ..records import Contents
 from ..streams import MAX_LINE, FileError, PathLike, codec, line_too_long
+from .request import Request
 
 HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,30})[ \t]+(\d{1,30})[ \t\r]*(?:\n|\Z)")
 _FIELD = re.compile(rb"[^ \t\r\n]+")
@@ -22,17 +23,13 @@ _NUMBER = re.compile(rb"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf|in
 _FRACTION = re.compile(rb"[-+]?\d*\.\d+(?:e[-+]?\d+)?", re.I)
 _LINE = re.compile(rb"[^ \t\r\n][^\n]*")
 _LABELS = re.compile(rb"([^\t\n]*)(\t0[\t\d]*)\r?\n(?=[^\t\n]*\t-?\d+\.\d)")
-_MAX_THREADS = 8  # past this the serial share dominates, and waiting blocks add up
+_SPACE_ROW = re.compile(rb"(?<![^\n]) [ \t][-+]?\d*\.\d")
+_MAX_WORD = MAX_LINE - 17 * MAX_DIMENSION  # bytes, so that the widest row fits on its line
 
 
-def read(
-    path: PathLike,
-    chunks: Iterator[bytes],
-    limit: int | None,
-    format: str | None,
-    encoding: str | None,
-) -> Contents:
-    blocks = _whole_lines(path, _as_utf8(path, chunks, encoding))
+def read(path: PathLike, chunks: Iterator[bytes], ask: Request) -> Contents:
+    limit, format = ask.limit, ask.format
+    blocks = _whole_lines(path, _as_utf8(path, chunks, ask.encoding))
     head = b""
     for block in blocks:
         head += block
@@ -60,20 +57,26 @@ def read(
     in_order(
         lambda block: core.parse_rows(block, dim),
         blocks if limit is None else _first_rows(blocks, limit),
-        min(thread_count(None), _MAX_THREADS),
+        ask.threads,
         collect,
     )
     matrix = np.frombuffer(values, np.float32).reshape(-1, dim)
     if count is not None and count != len(matrix) != limit:
         raise count_mismatch(path, count, len(matrix))
     raw = bytes(words).split(b"\n")[:-1]
-    if count is None and format is None and all(map(_FRACTION.fullmatch, raw)):
+    if count is None and format is None and _are_numbers(raw):
         raise FileError(
             path,
-            f"each row starts with a number such as {_shown(raw[0])} and has no word: save the "
-            "table as .npy, or give format='glove' if those are the words",
+            "each row starts with a number and has no word: name a file of the words with "
+            "words=, or give format='glove' if those numbers are the words",
         )
     return Contents(decode_words(path, raw), matrix)
+
+
+def _are_numbers(words: list[bytes]) -> bool:
+    """Whole numbers may well be words. A space is what an indented row of numbers starts with."""
+    numbers = all(word == b" " or _NUMBER.fullmatch(word) for word in words)
+    return numbers and (any(map(_FRACTION.fullmatch, words)) or words.count(b" ") > 1)
 
 
 def count_mismatch(path: PathLike, promised: int, found: int) -> FileError:
@@ -151,6 +154,8 @@ def _layout(path: PathLike, head: bytes, format: str | None) -> tuple[int | None
         return None, dim, labels.end()
     row = _LINE.search(head, header.end() if header else 0)
     numbers = count_numbers(row[0]) if row else 0
+    if row and row.start() >= 2 and _SPACE_ROW.match(head, row.start() - 2):
+        numbers += 1  # its word is a space
     # "1990 5" is a row, not a header, if the next row has one number as well.
     if header and (format or numbers != 1 or int(header[2]) == 1):
         check_dimension(int(header[2]), f"{printable(path)}, line 1")
@@ -196,19 +201,14 @@ def _shown(raw: bytes) -> str:
     return quoted(raw[:200].decode("utf-8", "surrogateescape"))
 
 
-def check_words(path: PathLike, words: Sequence[Word], format: str) -> None:
-    """Refuses a word that would not read back as it is."""
+def misfits(words: Sequence[str], format: str) -> list[str]:
+    """The words that would not read back as they are."""
     unusual = re.compile("[ \t\r\n\ud800-\udfff]|^\ufeff|^$").search
-    texts = list(map(str, words))
-    bad = [word for word in texts if unusual(word) and not _survives(word, format)]
-    if format == "glove" and texts and texts[0].startswith("\ufeff"):
-        bad.append(texts[0])
-    if bad:
-        raise FileError(
-            path,
-            f"the {format} format cannot hold {len(bad):,} of the words ({preview(bad)}): "
-            "save as .npz, which holds any word",
-        )
+    odd = (word for word in words if unusual(word) or len(word) > _MAX_WORD // 4)
+    bad = [word for word in odd if not _survives(word, format)]
+    if format == "glove" and words and words[0].startswith(("\ufeff", " ")):
+        bad.append(words[0])  # the first row has to show the dimension
+    return bad
 
 
 def _survives(word: str, format: str) -> bool:
@@ -216,9 +216,12 @@ def _survives(word: str, format: str) -> bool:
         raw = encode_word(word)
     except UnicodeError:
         return False
+    if word == " ":
+        return format != "word2vec-binary"
     fields = _FIELD.findall(raw)
     return (
-        raw.decode("utf-8", "surrogateescape") == word
+        len(raw) <= _MAX_WORD
+        and raw.decode("utf-8", "surrogateescape") == word
         and len(fields) > 0
         and raw == b" ".join(fields)
         and (len(fields) == 1 or format != "word2vec-binary")
@@ -226,7 +229,7 @@ def _survives(word: str, format: str) -> bool:
     )
 
 
-def write(stream: IO[bytes], contents: Contents, *, header: bool) -> None:
+def write(stream: IO[bytes], contents: Contents, header: bool, threads: int) -> None:
     words, matrix = contents.words, contents.matrix
     if spaced := [word for word in map(str, words) if " " in word]:
         warn(
@@ -238,6 +241,6 @@ def write(stream: IO[bytes], contents: Contents, *, header: bool) -> None:
     in_order(
         lambda span: core.format_rows(b"\n".join(map(encode_word, words[span])), matrix[span]),
         spans(len(matrix), (1 << 15) // matrix.shape[1]),
-        min(thread_count(None), _MAX_THREADS),
+        threads,
         lambda span, rows: stream.write(rows),
     )

@@ -98,3 +98,32 @@ def test_preallocated_rows_are_left_out():
     keyed.add_vector("dog", np.array([1, 2]))
     vectors = as_vectors(keyed)
     assert (vectors.words, vectors.matrix.tolist()) == (["dog"], [[1, 2]])
+
+
+@pytest.mark.parametrize("tags", [[0, 1, 2, 3, 4, "t0", "t1"], [0, 1, 2]])
+def test_every_tag_of_doc2vec_gives_a_row(tags):
+    documents = [gensim.models.doc2vec.TaggedDocument(["a", "b"], [tag]) for tag in tags]
+    model = gensim.models.Doc2Vec(documents, vector_size=4, min_count=1, workers=1, epochs=1)
+    vectors = as_vectors(model.dv)
+    assert vectors.words == tags
+    np.testing.assert_array_equal(vectors.matrix, [model.dv[tag] for tag in tags])
+
+
+@pytest.mark.parametrize("dim", [4, 50])
+@pytest.mark.parametrize("phrase", ["a b", "a big", "New York City", "a é", " ", "a "])
+def test_a_binary_file_with_a_space_in_a_word_is_never_misread(tmp_path, dim, phrase):
+    rng = np.random.default_rng(0)
+    for place in [0, 1, 2] * 10:
+        words = ["cat", "dog"]
+        words.insert(place, phrase)
+        keyed = lf.Vectors(words, rng.normal(size=(3, dim))).to_gensim()
+        keyed.save_word2vec_format(str(tmp_path / "a.bin"), binary=True)
+        with pytest.raises(ValueError, match=f"word {place + 1} seems to be.*as text"):
+            lf.load(tmp_path / "a.bin")
+
+
+def test_a_large_binary_file_raises_no_false_alarm(tmp_path):
+    matrix = np.random.default_rng(0).normal(size=(20_000, 8))
+    keyed = lf.Vectors(map(str, range(len(matrix))), matrix).to_gensim()
+    keyed.save_word2vec_format(str(tmp_path / "a.bin"), binary=True)
+    assert_same(lf.load(tmp_path / "a.bin"), keyed)

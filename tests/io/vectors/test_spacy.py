@@ -67,3 +67,9 @@ def test_a_new_vocabulary_reads_back():
 def test_a_model_without_vectors_says_so():
     with pytest.raises(ValueError, match="no table of word vectors"):
         as_vectors(spacy.blank("xx"))
+
+
+def test_a_table_that_ignores_case_still_does(nlp):
+    nlp.vocab.vectors = spacy.vectors.Vectors(shape=(0, 2), attr="LOWER")
+    lf.Vectors(WORDS, ROWS).to_spacy(nlp.vocab)
+    assert nlp("Dog")[0].vector.tolist() == [3, 4]

@@ -105,7 +105,7 @@ BROKEN = [
     (ROWS + "cat 1e39 2 3\n", "line 4: '1e39'"),
     ("cat NaN NaN NaN\n" + ROWS, "line 1: 'NaN'"),
     ("the 0,25 1,5\n", "line 1: .*decimal points"),
-    ("the,0.25,1.5\n", "line 1: .*spaces or tabs"),
+    ("the|0.25|1.5\n", "line 1: .*spaces or tabs"),
     ("0.5\t1.5\t2\n-2.5e-01\t1\t2\n", "has no word.*format='glove'"),
     (ROWS.replace("\n", "\r"), "bare CR"),
     ("", "no vectors"),
@@ -145,13 +145,13 @@ def test_rows_and_line_numbers_carry_across_blocks(write):
     ("options", "message"),
     [
         ({"limit": 0}, "limit is 0"),
-        ({"format": "csv"}, "format is 'csv'"),
+        ({"format": "xls"}, "format is 'xls'"),
         ({"format": "word2vec"}, "no `count dim` header"),
         ({"format": "word2vec-binary"}, "no `count dim` header"),
         ({"encoding": "base64"}, "encoding is 'base64'"),
         ({"encoding": "ascii"}, "not ascii text"),
         ({"member": "a"}, r"\.zip files only"),
-        ({"words": WORDS}, r"\.npy files only"),
+        ({"words": WORDS}, "leave out words="),
     ],
 )
 def test_wrong_options_are_named(write, options, message):

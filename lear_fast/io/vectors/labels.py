@@ -1,0 +1,73 @@
+"""The words of a file that holds only numbers."""
+
+import csv
+import os
+import re
+
+from ...numerics.rows import Array, check_dimension
+from ...support.wording import printable
+from ...support.words import Word, as_words
+from ..records import Contents
+from ..streams import FileError, PathLike, plain_suffix, text_lines
+from .cells import kind_of
+from .columns import SAMPLE, find
+from .request import Request
+
+
+def attach(path: PathLike, matrix: Array, rows: int, ask: Request) -> Contents:
+    """`matrix` is the head of a file of so many `rows`. With no words they are numbered."""
+    if matrix.ndim != 2:
+        raise FileError(path, f"its shape is {matrix.shape}: vectors need one row to a word")
+    check_dimension(matrix.shape[1], printable(path))
+    if ask.words is None:
+        return Contents(list(range(len(matrix))), matrix)
+    is_file = isinstance(ask.words, str | os.PathLike)
+    words = _read(ask.words, rows, ask) if is_file else as_words(ask.words)  # type: ignore[arg-type]
+    # Also under a limit: one line too many at the top would give each word another's row.
+    if len(words) != rows:
+        raise FileError(
+            path,
+            f"it has {rows:,} rows and there are {len(words):,} words: list one word for each "
+            "row, with no header, or name a header's column with word_column=",
+        )
+    return Contents(words[: len(matrix)], matrix)
+
+
+def _read(path: PathLike, rows: int, ask: Request) -> list[Word]:
+    """One word to a line; or, as the TensorFlow projector has it, several columns and a header."""
+    lines = list(text_lines(path, ask.encoding))
+    filled = [line for line in lines if line.strip(" \t\n")]
+    delimiter = "," if plain_suffix(path) == ".csv" else "\t"
+    if not filled or (ask.word_column is None and delimiter not in filled[0].strip()):
+        # A blank is a word only where the rows need it.
+        kept = filled if len(filled) >= rows else [line for line in lines if line != "\n"]
+        if delimiter == "\t":
+            return [line.strip(" \t\n") or line.strip("\n") for line in kept]
+        return [cells[0] for cells in _table(path, kept, delimiter)]
+    table = [cells for cells in _table(path, filled, delimiter) if any(cells)]
+    # Names are not numbers, so a first line such as "the 4127" is a word and its count.
+    headed = any(kind_of(cell) == "text" for cell in table[0]) and (
+        len(table) != rows or all(kind_of(cell) in ("text", "empty") for cell in table[0])
+    )
+    names, width = table.pop(0) if headed else None, len(table[0] if table else [])
+    try:
+        column = find(ask.word_column, names, width)
+    except ValueError as error:
+        raise FileError(path, str(error)) from None
+    if column is None:  # the first, unless it only numbers the rows
+        texts = (i for row in table[:SAMPLE] for i, c in enumerate(row) if kind_of(c) == "text")
+        column = min(texts, default=0)
+    if short := [row for row, cells in enumerate(table, 1) if len(cells) <= column]:
+        raise FileError(path, f"row {short[0]:,} has no cell for its word: mend it")
+    return [cells[column].strip() or cells[column] for cells in table]
+
+
+def _table(path: PathLike, lines: list[str], delimiter: str) -> list[list[str]]:
+    # The projector's files have no quoting. R quotes the header too.
+    if delimiter == "\t" and not re.fullmatch(r'("[^"]*"\s*)+', lines[0]):
+        return [line.rstrip("\n").split("\t") for line in lines]
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        return [cells or [""] for cells in reader]
+    except csv.Error as error:
+        raise FileError(path, f"{error}: close each quote", reader.line_num) from None

@@ -1,0 +1,18 @@
+"""What the caller asked of a reader."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ...support.words import Word
+from ..streams import PathLike
+
+
+class Request(NamedTuple):
+    limit: int | None = None
+    format: str | None = None
+    encoding: str | None = None
+    member: str | None = None
+    words: PathLike | Iterable[Word] | None = None
+    word_column: str | int | None = None
+    vector_column: str | int | None = None
+    threads: int = 1
