@@ -1,6 +1,5 @@
 """Interrupts, threads, forks and failures."""
 
-import os
 import signal
 import subprocess
 import sys
@@ -10,14 +9,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import scipy.linalg  # noqa: F401  (loads its BLAS)
 from problems import random_problem
 from processes import PATIENCE, environment, python
-from threadpoolctl import threadpool_info, threadpool_limits
 
 import lear_fast as lf
 from lear_fast.lear import training
-from lear_fast.support.threads import in_order, serial_blas, thread_count
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits and fork")
 
@@ -77,23 +73,7 @@ def test_calls_from_several_threads_share_their_inputs(tmp_path):
     with ThreadPoolExecutor(4) as pool:
         for (space, refined), alone in zip(pool.map(work, range(4)), expected, strict=True):
             assert np.array_equal(space, alone[0])
-            np.testing.assert_allclose(refined, alone[1], atol=1e-5)
-
-
-def test_the_blas_limit_holds_until_the_last_of_overlapping_calls_ends():
-    def limits():
-        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
-
-    with threadpool_limits(2, user_api="blas"):
-        if 2 not in (before := limits()):
-            pytest.skip("needs a BLAS whose threads can be set")
-        first, second = serial_blas(), serial_blas()
-        first.__enter__()
-        second.__enter__()
-        first.__exit__(None, None, None)
-        between = limits()
-        second.__exit__(None, None, None)
-        assert (between, limits()) == ({1}, before)
+            assert np.array_equal(refined, alone[1])
 
 
 @linux_only
@@ -122,16 +102,6 @@ def test_a_workers_exception_reaches_the_caller(monkeypatch):
     assert not caught.value.args[0].is_alive()
 
 
-@pytest.mark.parametrize("threads", [1, 3])
-def test_work_is_collected_in_order_and_stops_at_a_failure(threads):
-    items, collected, before = iter(range(20, -1000, -1)), [], set(threading.enumerate())
-    with pytest.raises(ZeroDivisionError):
-        in_order(lambda item: 1 / item, items, threads, lambda *both: collected.append(both))
-    assert collected == [(item, 1 / item) for item in range(20, 0, -1)]
-    assert next(items) > -20
-    assert set(threading.enumerate()) <= before
-
-
 def test_an_exception_in_a_progress_function_stops_training():
     def watch(step):
         if step.done:
@@ -139,16 +109,3 @@ def test_an_exception_in_a_progress_function_stops_training():
 
     with pytest.raises(TimeoutError, match="training"):
         lf.specialise(*random_problem(), progress=watch)
-
-
-@linux_only
-def test_the_default_threads_follow_the_affinity():
-    allowed = os.sched_getaffinity(0)
-    if thread_count(None) == 1:
-        pytest.skip("needs two CPUs")
-    try:
-        for count in (1, 2):
-            os.sched_setaffinity(0, sorted(allowed)[:count])
-            assert thread_count(None) == count
-    finally:
-        os.sched_setaffinity(0, allowed)

@@ -13,6 +13,7 @@ from pkgutil import iter_modules
 from typing import NoReturn
 
 from .. import __version__
+from ..support.limits import check_address_space
 from . import commands
 from .messages import CommandError, in_flags, say, set_command
 
@@ -70,6 +71,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     set_command(args.command._option_string_actions, argv)
     try:
         with _unwinding(), in_flags():
+            check_address_space()
             text, data, status = args.run(args)
         encoding = getattr(sys.stdout, "encoding", None) or "utf-8"  # there may be no stdout
         shown = json.dumps(data) if args.json else text

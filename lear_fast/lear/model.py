@@ -9,6 +9,7 @@ from ..numerics.rows import Array, Indices, Matrix, directions_and_lengths, row_
 from ..numerics.whitening import Whitening, default_rows
 from ..space.reports import SpecialiseReport
 from ..space.vectors import Vectors, checked_lengths, warn_if_specialised, with_rows
+from ..support.limits import check_address_space
 from ..support.progress import Watcher
 from ..support.states import State, check_version
 from ..support.threads import thread_count
@@ -69,6 +70,7 @@ def fit(
     vectors: Vectors, constraints: Constraints, options: Options, progress: Watcher, *, keep: bool
 ) -> tuple[Vectors, Model | None]:
     """The specialised vectors, and a model if the caller would `keep` it or carrying took one."""
+    check_address_space()
     threads = thread_count(options.threads)
     warn_if_specialised(vectors, "this erases it. Specialise the originals with all the pairs")
     whitening = None
