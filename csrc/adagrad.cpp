@@ -10,29 +10,40 @@ size_t shard_of(int32_t row, size_t shards) { return spread(row / 16, shards); }
 
 }  // namespace
 
-void AdaGrad::step(Gradients::Word word, Kind kind, const float* gradient) {
-  float& sum = sums_[size_t{kKinds} * word.row + kind];
-  sum += word.square / static_cast<float>(space_.dim);
-  kernels_.descend(space_.row(word.row), gradient, rate_ / std::sqrt(sum), space_.dim);
+inline float AdaGrad::accumulate(const Gradients& gradients, size_t index) {
+  float& sum = sums_[size_t{kKinds} * gradients.rows[index] + gradients.kind];
+  sum += gradients.squares[index] / static_cast<float>(space_.dim);
+  return rate_ / std::sqrt(sum);
+}
+
+inline void AdaGrad::descend(const Gradients& gradients, size_t index, float rate) {
+  if (gradients.squares[index] == 0) return;
+  kernels_.descend(space_.row(gradients.rows[index]), gradients.of(index), rate, space_.dim);
+}
+
+void AdaGrad::apply_group(const Gradients& gradients) {
+  float rates[kGroup];
+  for (size_t i = 0; i < gradients.count; ++i) rates[i] = accumulate(gradients, i);
+  for (size_t i = 0; i < gradients.count; ++i) descend(gradients, i, rates[i]);
 }
 
 void AdaGrad::apply(const Gradients& gradients, size_t shard, size_t shards,
                     std::vector<uint32_t>& own) {
-  const auto& words = gradients.words;
-  own.resize(words.size());
+  const auto& rows = gradients.rows;
+  own.resize(gradients.count);
   size_t count = 0;
-  for (uint32_t index = 0; index < words.size(); ++index) {
+  for (uint32_t index = 0; index < gradients.count; ++index) {
     own[count] = index;
-    count += shard_of(words[index].row, shards) == shard;
+    count += shard_of(rows[index], shards) == shard;
   }
   for (size_t i = 0; i < count; ++i) {
     if (i + kReadAhead < count) {
       const uint32_t ahead = own[i + kReadAhead];
-      expect(words[ahead].row, gradients.kind);
-      prefetch(space_.row(words[ahead].row), space_.dim);
+      expect(rows[ahead], gradients.kind);
+      prefetch(space_.row(rows[ahead]), space_.dim);
       prefetch(gradients.of(ahead), space_.dim);
     }
-    step(words[own[i]], gradients.kind, gradients.of(own[i]));
+    descend(gradients, own[i], accumulate(gradients, own[i]));
   }
 }
 

@@ -10,18 +10,16 @@
 
 namespace lear {
 
-// One batch's gradients, for the words that must wait for the end of the round.
+// The gradients of some words of one batch.
 struct alignas(kCacheLine) Gradients {
-  struct Word {
-    int32_t row;
-    float square;  // the gradient's squared length
-  };
-
-  Gradients(size_t max_words, size_t stride) : stride(stride), values(max_words * stride) {}
+  Gradients(size_t max_words, size_t stride)
+      : rows(max_words), squares(max_words), stride(stride), values(max_words * stride) {}
   float* of(size_t index) const { return values.get() + index * stride; }
 
   Kind kind = kSynonym;
-  std::vector<Word> words;
+  size_t count = 0;
+  std::vector<int32_t> rows;
+  std::vector<float> squares;  // each gradient's squared length
   size_t stride;
   Aligned<float> values;
 };
@@ -29,6 +27,7 @@ struct alignas(kCacheLine) Gradients {
 class AdaGrad {
  public:
   static constexpr float kInitial = 0.1f;
+  static constexpr size_t kGroup = 4;
 
   AdaGrad(const Kernels& kernels, const Space& space, float rate)
       : kernels_(kernels), space_(space), rate_(rate), sums_(space.rows * kKinds, kInitial) {}
@@ -36,11 +35,17 @@ class AdaGrad {
   void expect(int32_t row, Kind kind) const {
     __builtin_prefetch(&sums_[size_t{kKinds} * row + kind]);
   }
-  void step(Gradients::Word word, Kind kind, const float* gradient);
+  // Updates the rows of at most kGroup gradients. With their rates worked out together, no row
+  // waits for its own root and divisions.
+  void apply_group(const Gradients& gradients);
   // Updates the rows that belong to one of `shards`. Shards share no row, so they may run at once.
   void apply(const Gradients& gradients, size_t shard, size_t shards, std::vector<uint32_t>& own);
 
  private:
+  // Adds a gradient to its accumulator, and returns its rate.
+  float accumulate(const Gradients& gradients, size_t index);
+  void descend(const Gradients& gradients, size_t index, float rate);
+
   const Kernels& kernels_;
   const Space space_;
   const float rate_;

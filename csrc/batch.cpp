@@ -34,10 +34,7 @@ void Batch::gather(const Pair* pairs, size_t count) {
     slots.push_back(slot_of(pairs[p].right));
   }
   members = rows.size();
-  for (size_t slot = 0; slot < members; ++slot) {
-    if (slot + kReadAhead < members) prefetch(space.row(rows[slot + kReadAhead]), space.dim);
-    read(slot);
-  }
+  read(0);
 }
 
 int32_t Batch::add_outsider(int32_t row) {
@@ -57,9 +54,9 @@ int32_t Batch::slot_of(int32_t row) {
   }
 }
 
-void Batch::read(size_t slot) {
-  lengths[slot] = kernels.normalise(space.row(rows[slot]), space.dim, stride, unit(slot),
-                                    coarse_.get() + slot * stride / 2);
+void Batch::read(size_t first) {
+  kernels.normalise(space.weights, &rows[first], rows.size() - first, space.dim, stride,
+                    unit(first), coarse_.get() + first * stride / 2, &lengths[first]);
 }
 
 }  // namespace lear

@@ -20,7 +20,6 @@ class Batch {
 
   float* unit(size_t slot) const { return units_.get() + slot * stride; }
   const uint32_t* coarse() const { return coarse_.get(); }
-  float cosine(size_t a, size_t b) const { return kernels.dot(unit(a), unit(b), stride); }
 
   const Kernels& kernels;
   const Space space;
@@ -31,10 +30,11 @@ class Batch {
   std::vector<int32_t> rows;   // by slot
   std::vector<float> lengths;  // by slot
   size_t members = 0;          // the slots before any outsider
+  Lookahead ahead;             // the batch that this thread takes next
 
  private:
   int32_t slot_of(int32_t row);
-  void read(size_t slot);
+  void read(size_t first);  // the slots from this one on
 
   std::vector<int32_t> table_;  // open addressing, row to slot
   Aligned<float> units_;

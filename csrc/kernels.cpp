@@ -6,23 +6,37 @@
 #include <arm_neon.h>
 #endif
 
+#include <utility>
+
 #include "lanes.h"
+#include "memory.h"
 
 namespace lear {
 namespace {
 
+// add_products: each lane holds two signed 16-bit values, and gains the sum of their two products.
+// load_first: reads the first `count` lanes alone, and the rest are 0.
 namespace baseline {
 LEAR_LANES("baseline", 4);
+constexpr size_t kRegisters = 16;
 #if defined(__x86_64__)
-inline Bits multiply_pairs(Bits a, Bits b) { return (Bits)_mm_madd_epi16((__m128i)a, (__m128i)b); }
+inline Bits add_products(Bits sum, Bits a, Bits b) {
+  return sum + (Bits)_mm_madd_epi16((__m128i)a, (__m128i)b);
+}
 #elif defined(__aarch64__)
-inline Bits multiply_pairs(Bits a, Bits b) {
+inline Bits add_products(Bits sum, Bits a, Bits b) {
   const int16x8_t x = (int16x8_t)a, y = (int16x8_t)b;
-  return (Bits)vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y));
+  return sum + (Bits)vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y));
 }
 #else
 LEAR_PORTABLE_MULTIPLY_PAIRS
+inline Bits add_products(Bits sum, Bits a, Bits b) { return sum + multiply_pairs(a, b); }
 #endif
+inline Floats load_first(const float* from, size_t count) {
+  Floats values{};
+  for (size_t i = 0; i < kLanes; ++i) values[i] = i < count ? from[i] : 0;
+  return values;
+}
 #include "kernels.inc"
 }  // namespace baseline
 
@@ -30,8 +44,13 @@ LEAR_PORTABLE_MULTIPLY_PAIRS
 LEAR_BEGIN_TARGET("avx2,fma")
 namespace avx2 {
 LEAR_LANES("avx2", 8);
-inline Bits multiply_pairs(Bits a, Bits b) {
-  return (Bits)_mm256_madd_epi16((__m256i)a, (__m256i)b);
+constexpr size_t kRegisters = 16;
+inline Bits add_products(Bits sum, Bits a, Bits b) {
+  return sum + (Bits)_mm256_madd_epi16((__m256i)a, (__m256i)b);
+}
+inline Floats load_first(const float* from, size_t count) {
+  const Ints mask = Ints{0, 1, 2, 3, 4, 5, 6, 7} < static_cast<int32_t>(count);
+  return _mm256_maskload_ps(from, (__m256i)mask);
 }
 #include "kernels.inc"
 }  // namespace avx2
@@ -40,19 +59,43 @@ LEAR_END_TARGET
 LEAR_BEGIN_TARGET("avx2,fma,avx512f,avx512bw")
 namespace avx512 {
 LEAR_LANES("avx512", 16);
-inline Bits multiply_pairs(Bits a, Bits b) {
-  return (Bits)_mm512_madd_epi16((__m512i)a, (__m512i)b);
+constexpr size_t kRegisters = 32;
+inline Bits add_products(Bits sum, Bits a, Bits b) {
+  return sum + (Bits)_mm512_madd_epi16((__m512i)a, (__m512i)b);
+}
+inline Floats load_first(const float* from, size_t count) {
+  return _mm512_maskz_loadu_ps((1u << count) - 1, from);
 }
 #include "kernels.inc"
 }  // namespace avx512
 LEAR_END_TARGET
+
+// Only mining differs.
+LEAR_BEGIN_TARGET("avx2,fma,avx512f,avx512bw,avx512vnni")
+namespace vnni {
+using avx512::Bits, avx512::Ints, avx512::kLanes, avx512::kRegisters, avx512::load, avx512::store;
+inline Bits add_products(Bits sum, Bits a, Bits b) {
+  // With the intrinsic, GCC 12 copies and spills every sum at every step.
+  asm("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+  return sum;
+}
+#include "mine.inc"
+}  // namespace vnni
+LEAR_END_TARGET
+
+constexpr Kernels kVnniKernels = [] {
+  Kernels kernels = avx512::kKernels;
+  kernels.mine = vnni::mine;
+  return kernels;
+}();
 #endif
 
 }  // namespace
 
 const Kernels& kernels_for([[maybe_unused]] Target target) {
 #if defined(__x86_64__)
-  if (target == Target::kAvx512 || target == Target::kAvx512Vnni) return avx512::kKernels;
+  if (target == Target::kAvx512Vnni) return kVnniKernels;
+  if (target == Target::kAvx512) return avx512::kKernels;
   if (target == Target::kAvx2) return avx2::kKernels;
 #endif
   return baseline::kKernels;

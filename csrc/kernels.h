@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "lookahead.h"
 #include "targets.h"
 
 namespace lear {
@@ -25,6 +26,12 @@ struct Search {
   uint32_t* columns;  // scratch: stride * lanes elements
   int32_t* mirrors;   // scratch: seekers * 2 * lanes elements
   Hardest* found;     // by slot
+  Lookahead* ahead;
+};
+
+// Of a pair's words with each other, and of each with its negative.
+struct Cosines {
+  float together, apart[2];
 };
 
 struct Term {
@@ -35,9 +42,14 @@ struct Term {
 struct Kernels {
   const char* name;
   size_t lanes;
-  // Writes the row's direction, padded, as floats and in fixed point. Returns its length.
-  float (*normalise)(const float* row, size_t dim, size_t stride, float* unit, uint32_t* coarse);
+  // Writes the directions of some rows, padded, as floats and in fixed point, and their lengths.
+  void (*normalise)(const float* matrix, const int32_t* rows, size_t count, size_t dim,
+                    size_t stride, float* units, uint32_t* coarse, float* lengths);
   float (*dot)(const float* a, const float* b, size_t stride);
+  // `slots` and `negatives` number the rows of `units`, two to a pair. A negative below 0 gets a
+  // cosine that means nothing.
+  void (*compare)(const float* units, const int32_t* slots, const int32_t* negatives, size_t pairs,
+                  size_t stride, Cosines* out);
   void (*mine)(const Search& search);
   // Writes the sum of the terms, clipped to [-limit, limit]. Returns its squared length.
   float (*combine)(const Term* terms, size_t count, size_t stride, float limit, float* out);

@@ -1,8 +1,8 @@
 // The one source of the kernels, in GCC and Clang vector extensions.
 //
-// Include it inside a namespace of its own that defines kName, kLanes, the vector types Floats,
-// Ints and Bits, and multiply_pairs. It uses no library template: the linker could hand a copy
-// built for a wide instruction set to a baseline caller.
+// Include it inside a namespace of its own that has LEAR_LANES and defines kRegisters,
+// add_products and load_first. It calls no library template: the linker could hand a copy built for
+// a wide instruction set to a baseline caller.
 
 template <class V, class T>
 inline V load(const T* from) {
@@ -38,130 +38,116 @@ float dot(const float* a, const float* b, size_t stride) {
 // product of two unit rows fits 32 bits.
 inline Bits fixed_point(Floats unit) { return (Bits)(unit * 32000.0f + 12582912.0f); }
 
-float normalise(const float* row, size_t dim, size_t stride, float* unit, uint32_t* coarse) {
+// The two vectors at the end of a row of `dim` values, zero past it.
+struct Tail {
+  Floats low, high;
+};
+
+inline Tail load_tail(const float* row, size_t dim, size_t last) {
+  const size_t rest = dim - last;
+  if (rest <= kLanes) return {load_first(row + last, rest), Floats{}};
+  return {load<Floats>(row + last), load_first(row + last + kLanes, rest - kLanes)};
+}
+
+inline float length_of(const float* row, size_t dim, size_t last) {
+  const Tail tail = load_tail(row, dim, last);
+  Floats even{}, odd{};
+  even += tail.low * tail.low;
+  odd += tail.high * tail.high;
+  return __builtin_sqrtf(dot(row, row, last) + total(even + odd) + 1e-24f);
+}
+
+inline void store_unit(Floats low, Floats high, float* unit, uint32_t* coarse) {
+  store(unit, low);
+  store(unit + kLanes, high);
+  store(coarse, (fixed_point(low) & 0xffff) | (fixed_point(high) << 16));
+}
+
+void normalise(const float* matrix, const int32_t* rows, size_t count, size_t dim, size_t stride,
+               float* units, uint32_t* coarse, float* lengths) {
+  // Lengths are taken some rows ahead, so that no row waits for its own root and division.
+  constexpr size_t kLead = 2, kFetch = 3;
   const size_t last = stride - 2 * kLanes;
-  float tail[2 * kLanes] = {};
-  for (size_t i = last; i < dim; ++i) tail[i - last] = row[i];
-  const float length = __builtin_sqrtf(dot(row, row, last) + dot(tail, tail, 2 * kLanes) + 1e-24f);
-  const float scale = 1 / length;
-  for (size_t i = 0; i < stride; i += 2 * kLanes) {
-    const float* from = i < last ? row + i : tail;
-    const Floats low = load<Floats>(from) * scale, high = load<Floats>(from + kLanes) * scale;
-    store(unit + i, low);
-    store(unit + i + kLanes, high);
-    store(coarse + i / 2, (fixed_point(low) & 0xffff) | (fixed_point(high) << 16));
+  for (size_t r = 0; r < count + kLead; ++r) {
+    if (r + kFetch < count) prefetch(matrix + rows[r + kFetch] * dim, dim);
+    if (r < count) lengths[r] = length_of(matrix + rows[r] * dim, dim, last);
+    if (r < kLead) continue;
+    const float* row = matrix + rows[r - kLead] * dim;
+    const float scale = 1 / lengths[r - kLead];
+    for (size_t i = 0; i < last; i += 2 * kLanes) {
+      store_unit(load<Floats>(row + i) * scale, load<Floats>(row + i + kLanes) * scale, units + i,
+                 coarse + i / 2);
+    }
+    const Tail tail = load_tail(row, dim, last);
+    store_unit(tail.low * scale, tail.high * scale, units + last, coarse + last / 2);
+    units += stride;
+    coarse += stride / 2;
   }
-  return length;
 }
 
-// The two highest keys so far, in each lane if T is a vector. A key is a score with a slot in its
-// low bits, so the order in which they are offered does not matter.
-template <class T>
-struct Podium {
-  T first = T{} + INT32_MIN, second = first;
-
-  void offer(T key) {
-    const T lower = key < first ? key : first;
-    first = key < first ? first : key;
-    second = lower < second ? second : lower;
-  }
-};
-
-// 2 * kLanes seekers, one to a lane, so that a tile of scores is reduced as it is produced.
-struct Panel {
-  size_t end;  // in the order
-  Ints slots[2];
-  Podium<Ints> leaders[2];
-};
-
-constexpr int32_t kSlotBits = kMaxSlots - 1;
-
-template <size_t kRows>
-inline void score_tile(const Search& search, size_t first, Panel& panel) {
-  const size_t depth = search.stride / 2;
-  const uint32_t* rows[kRows];
-  for (size_t r = 0; r < kRows; ++r) rows[r] = search.coarse + search.order[first + r] * depth;
-  Bits sums[kRows][2] = {};
+void compare(const float* units, const int32_t* slots, const int32_t* negatives, size_t pairs,
+             size_t stride, Cosines* out) {
+  for (size_t p = 0; p < pairs; ++p) {
+    const float *left = units + slots[2 * p] * stride, *right = units + slots[2 * p + 1] * stride;
+    const float* of_left = units + (negatives[2 * p] < 0 ? 0 : negatives[2 * p]) * stride;
+    const float* of_right = units + (negatives[2 * p + 1] < 0 ? 0 : negatives[2 * p + 1]) * stride;
+    Floats sums[3][2] = {};
+    for (size_t i = 0; i < stride; i += 2 * kLanes) {
 #pragma GCC unroll 2
-  for (size_t i = 0; i < depth; ++i) {
-    const Bits left = load<Bits>(search.columns + 2 * i * kLanes);
-    const Bits right = load<Bits>(search.columns + (2 * i + 1) * kLanes);
-#pragma GCC unroll 8
-    for (size_t r = 0; r < kRows; ++r) {
-      const Bits value = Bits{} + rows[r][i];
-      sums[r][0] += multiply_pairs(left, value);
-      sums[r][1] += multiply_pairs(right, value);
+      for (size_t h = 0; h < 2; ++h) {
+        const size_t at = i + h * kLanes;
+        const Floats x = load<Floats>(left + at), y = load<Floats>(right + at);
+        sums[0][h] += x * y;
+        sums[1][h] += x * load<Floats>(of_left + at);
+        sums[2][h] += y * load<Floats>(of_right + at);
+      }
     }
-  }
-  const int32_t flip = search.furthest ? -1 : 0;
-#pragma GCC unroll 8
-  for (size_t r = 0; r < kRows; ++r) {
-    const size_t place = first + r;
-    const int32_t slot = search.order[place];
-    Ints scores[2];
-    for (size_t h = 0; h < 2; ++h) {
-      scores[h] = ((Ints)sums[r][h] ^ flip) & ~kSlotBits;
-      panel.leaders[h].offer(panel.slots[h] == slot ? Ints{} + INT32_MIN : scores[h] | slot);
-    }
-    if (place < panel.end || place >= search.seekers) continue;
-    // This row seeks too, in a later panel, which then need not score the pair again.
-    auto mirror = load<Podium<Ints>>(search.mirrors + 2 * kLanes * place);
-    for (size_t h = 0; h < 2; ++h) mirror.offer(scores[h] | panel.slots[h]);
-    store(search.mirrors + 2 * kLanes * place, mirror);
+    out[p] = {total(sums[0][0] + sums[0][1]),
+              {total(sums[1][0] + sums[1][1]), total(sums[2][0] + sums[2][1])}};
   }
 }
 
-void mine(const Search& search) {
-  constexpr size_t kWidth = 2 * kLanes, kRows = 4;
-  const size_t depth = search.stride / 2;
-  for (size_t i = 0; i < search.seekers * kWidth; ++i) search.mirrors[i] = INT32_MIN;
-  for (size_t start = 0; start < search.seekers; start += kWidth) {
-    const size_t width = search.seekers - start < kWidth ? search.seekers - start : kWidth;
-    Panel panel{start + width, {}, {}};
-    for (size_t q = 0; q < width; ++q) {
-      const int32_t slot = panel.slots[q / kLanes][q % kLanes] = search.order[start + q];
-      const uint32_t* __restrict row = search.coarse + slot * depth;
-      uint32_t* __restrict column = search.columns + q;
-#pragma GCC unroll 4
-      for (size_t i = 0; i < depth; ++i) column[i * kWidth] = row[i];
-    }
-    size_t place = start;
-    for (; place + kRows <= search.slots; place += kRows) score_tile<kRows>(search, place, panel);
-    for (; place < search.slots; ++place) score_tile<1>(search, place, panel);
-    for (size_t q = 0; q < width; ++q) {
-      const Podium<Ints>& lanes = panel.leaders[q / kLanes];
-      Podium<int32_t> best{lanes.first[q % kLanes], lanes.second[q % kLanes]};
-      for (size_t i = 0; i < kWidth; ++i) best.offer(search.mirrors[(start + q) * kWidth + i]);
-      search.found[search.order[start + q]] = {best.first & kSlotBits, best.second & kSlotBits};
-    }
-  }
-}
+#include "mine.inc"
 
-// Sums kVectors vectors of each term in registers, so that `out` is never zeroed or read.
+// Sums kVectors vectors of each term in registers, so that `out` is never zeroed or read. The
+// squares are added in eights, then in twos, so the size of a span changes no result.
 template <size_t kVectors>
-inline Floats combine_span(const Term* terms, size_t count, size_t at, float* out) {
+inline void combine_span(const Term* terms, size_t count, size_t at, float* out, Floats& squares) {
   Floats sums[kVectors] = {};
   for (size_t t = 0; t < count; ++t) {
-#pragma GCC unroll 8
+#pragma GCC unroll 24
     for (size_t v = 0; v < kVectors; ++v) {
       sums[v] += load<Floats>(terms[t].row + at + v * kLanes) * terms[t].weight;
     }
   }
-  Floats squares[2] = {};
-#pragma GCC unroll 8
+  Floats group[2] = {};
+#pragma GCC unroll 24
   for (size_t v = 0; v < kVectors; ++v) {
     store(out + at + v * kLanes, sums[v]);
-    squares[v % 2] += sums[v] * sums[v];
+    group[v % 2] += sums[v] * sums[v];
+    if (v % 8 == 7 || (v >= kVectors / 8 * 8 && v % 2 == 1)) {
+      squares += group[0] + group[1];
+      group[0] = group[1] = Floats{};
+    }
   }
-  return squares[0] + squares[1];
+}
+
+template <size_t kVectors>
+inline void combine_rest(const Term* terms, size_t count, size_t at, size_t stride, float* out,
+                         Floats& squares) {
+  if (stride - at == kVectors * kLanes)
+    return combine_span<kVectors>(terms, count, at, out, squares);
+  if constexpr (kVectors > 2) combine_rest<kVectors - 2>(terms, count, at, stride, out, squares);
 }
 
 float combine(const Term* terms, size_t count, size_t stride, float limit, float* out) {
+  constexpr size_t kSpan = kRegisters / 2, kLongest = kSpan + 6;
   Floats squares{};
   size_t i = 0;
-  for (; i + 8 * kLanes <= stride; i += 8 * kLanes)
-    squares += combine_span<8>(terms, count, i, out);
-  for (; i < stride; i += 2 * kLanes) squares += combine_span<2>(terms, count, i, out);
+  for (; stride - i > kLongest * kLanes; i += kSpan * kLanes) {
+    combine_span<kSpan>(terms, count, i, out, squares);
+  }
+  combine_rest<kLongest>(terms, count, i, stride, out, squares);
   const float square = total(squares);
   if (square <= limit * limit) return square;  // no element can be past the limit
   for (i = 0; i < stride; ++i) {
@@ -172,11 +158,20 @@ float combine(const Term* terms, size_t count, size_t stride, float limit, float
 }
 
 void descend(float* row, const float* gradient, float rate, size_t dim) {
-  size_t i = 0;
-  for (; i + kLanes <= dim; i += kLanes) {
+  if (dim < kLanes) {
+    for (size_t i = 0; i < dim; ++i) row[i] -= gradient[i] * rate;
+    return;
+  }
+  // The stores between the two ends are aligned. The ends overlap them, with the same values.
+  const size_t last = dim - kLanes;
+  const Floats head = load<Floats>(row) - load<Floats>(gradient) * rate;
+  const Floats tail = load<Floats>(row + last) - load<Floats>(gradient + last) * rate;
+  size_t i = kLanes - reinterpret_cast<uintptr_t>(row) / sizeof(float) % kLanes;
+  for (; i < last; i += kLanes) {
     store(row + i, load<Floats>(row + i) - load<Floats>(gradient + i) * rate);
   }
-  for (; i < dim; ++i) row[i] -= gradient[i] * rate;
+  store(row, head);
+  store(row + last, tail);
 }
 
-const Kernels kKernels{kName, kLanes, normalise, dot, mine, combine, descend};
+constexpr Kernels kKernels{kName, kLanes, normalise, dot, compare, mine, combine, descend};

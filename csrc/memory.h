@@ -26,9 +26,10 @@ constexpr size_t kReadAhead = 2;  // rows
 
 // Rows are scattered over a matrix far larger than the cache, and too short for the hardware
 // prefetcher to learn.
-inline void prefetch(const float* row, size_t dim) {
-  for (size_t i = 0; i < dim; i += kCacheLine / sizeof(float)) __builtin_prefetch(row + i);
-  __builtin_prefetch(row + dim - 1);
+template <class T>
+__attribute__((always_inline)) inline void prefetch(const T* row, size_t size) {
+  for (size_t i = 0; i < size; i += kCacheLine / sizeof(T)) __builtin_prefetch(row + i);
+  __builtin_prefetch(row + size - 1);
 }
 
 }  // namespace lear

@@ -54,11 +54,12 @@ const std::vector<int32_t>& Miner::choose(Batch& batch, bool furthest, float ran
     others -= !seeks_[slot];
   }
   batch.kernels.mine({batch.coarse(), order_.data(), batch.members, seekers, batch.stride, furthest,
-                      columns_.get(), mirrors_.get(), found_.data()});
+                      columns_.get(), mirrors_.get(), found_.data(), &batch.ahead});
   for (size_t position = 0; position < size; ++position) {
     const auto [first, second] = found_[batch.slots[position]];
-    const int32_t hardest = first == batch.slots[position ^ 1] ? second : first;
-    negatives_[position] = negatives_[position] == kNoNegative ? hardest : negatives_[position];
+    const int32_t choices[] = {negatives_[position], first, second};  // no branch to mispredict
+    const bool mined = choices[0] == kNoNegative;
+    negatives_[position] = choices[mined + (mined & (first == batch.slots[position ^ 1]))];
   }
   return negatives_;
 }

@@ -25,21 +25,32 @@ Asymmetry asymmetry(Distance distance, float x, float y) {
 
 }  // namespace
 
+// A position makes at most four links: two with its negative, one with its partner, and one with
+// its original.
+Objective::Objective(const Batch& batch)
+    : batch_(batch),
+      cosines_(batch.max_slots / 2),
+      links_(4 * batch.max_slots),
+      terms_(links_.size() + batch.max_slots) {}
+
 void Objective::start() {
   cost_ = 0;
   radial_.assign(batch_.members, 0);
-  links_.clear();
+  linked_ = 0;
 }
 
 void Objective::add_margins(const std::vector<int32_t>& negatives, float sign, float margin,
                             float weight) {
+  batch_.kernels.compare(batch_.unit(0), batch_.slots.data(), negatives.data(),
+                         negatives.size() / 2, batch_.stride, cosines_.data());
   for (size_t pair = 0; pair < negatives.size(); pair += 2) {
+    const Cosines& cosines = cosines_[pair / 2];
     const int32_t left = batch_.slots[pair], right = batch_.slots[pair + 1];
-    const float together = batch_.cosine(left, right);
+    const float together = cosines.together;
     float active = 0;
     for (size_t position = pair; position < pair + 2; ++position) {
       const int32_t word = batch_.slots[position], negative = negatives[position];
-      const float apart = negative == kNoNegative ? 0 : batch_.cosine(word, negative);
+      const float apart = negative == kNoNegative ? 0 : cosines.apart[position % 2];
       const float excess = margin + sign * (apart - together);
       if (excess <= 0) continue;
       cost_ += weight * excess;
@@ -78,30 +89,32 @@ void Objective::add_regularisation(float weight) {
 
 void Objective::finish() {
   // A counting sort by slot, with room for the slot's own direction at the head of each group.
-  ends_.assign(batch_.members, 1);
-  for (const Link& link : links_) ++ends_[link.slot];
-  terms_.resize(batch_.members + links_.size());
+  starts_.assign(batch_.members + 1, 1);
+  starts_[0] = 0;
+  uint32_t* const ends = &starts_[1];
+  for (size_t i = 0; i < linked_; ++i) ++ends[links_[i].slot];
   for (uint32_t slot = 0, begin = 0; slot < batch_.members; ++slot) {
     terms_[begin] = {batch_.unit(slot), radial_[slot]};
-    begin += std::exchange(ends_[slot], begin + 1);
+    begin += std::exchange(ends[slot], begin + 1);
   }
-  for (const Link& link : links_) terms_[ends_[link.slot]++] = link.term;
+  for (size_t i = 0; i < linked_; ++i) {
+    terms_[ends[links_[i].slot]++] = {links_[i].row, links_[i].weight};
+  }
 }
 
 float Objective::gradient(size_t slot, float* out) const {
-  const size_t begin = slot == 0 ? 0 : ends_[slot - 1], count = ends_[slot] - begin;
-  if (count == 1 && radial_[slot] == 0) return 0;
-  return batch_.kernels.combine(&terms_[begin], count, batch_.stride, kGradientLimit, out);
+  return batch_.kernels.combine(&terms_[starts_[slot]], starts_[slot + 1] - starts_[slot],
+                                batch_.stride, kGradientLimit, out);
 }
 
-void Objective::pull(int32_t slot, const float* other, float cosine, float weight) {
-  if (static_cast<size_t>(slot) >= batch_.members) return;
+inline void Objective::pull(uint32_t slot, const float* other, float cosine, float weight) {
+  if (slot >= batch_.members) return;
   const float scaled = weight / batch_.lengths[slot];
-  links_.push_back({slot, {other, scaled}});
+  links_[linked_++] = {other, scaled, slot};
   radial_[slot] -= scaled * cosine;
 }
 
-void Objective::pull_both(int32_t a, int32_t b, float cosine, float weight) {
+inline void Objective::pull_both(int32_t a, int32_t b, float cosine, float weight) {
   pull(a, batch_.unit(b), cosine, weight);
   pull(b, batch_.unit(a), cosine, weight);
 }

@@ -12,7 +12,7 @@ namespace lear {
 
 class Objective {
  public:
-  explicit Objective(const Batch& batch) : batch_(batch) {}
+  explicit Objective(const Batch& batch);
 
   void start();
   // Eq. 1 with sign +1 (attract), Eq. 2 with sign -1 (repel).
@@ -24,24 +24,31 @@ class Objective {
   void finish();
 
   double cost() const { return cost_; }
-  // Returns the clipped gradient's squared length, and writes the gradient unless that is 0.
+  // Whether any term reaches the word.
+  bool moves(size_t slot) const {
+    return (starts_[slot + 1] - starts_[slot] > 1) | (radial_[slot] != 0);
+  }
+  // Writes the clipped gradient, and returns its squared length.
   float gradient(size_t slot, float* out) const;
 
  private:
   struct Link {
-    int32_t slot;
-    Term term;
+    const float* row;
+    float weight;
+    uint32_t slot;
   };
 
   // Adds the gradient of weight * cos(slot, other) with respect to the slot's word.
-  void pull(int32_t slot, const float* other, float cosine, float weight);
+  void pull(uint32_t slot, const float* other, float cosine, float weight);
   void pull_both(int32_t a, int32_t b, float cosine, float weight);
 
   const Batch& batch_;
+  std::vector<Cosines> cosines_;  // by pair
   double cost_ = 0;
   std::vector<float> radial_;  // by slot: the weight of its own direction
   std::vector<Link> links_;
-  std::vector<uint32_t> ends_;
+  size_t linked_ = 0;
+  std::vector<uint32_t> starts_;  // of each slot's terms, and then their end
   std::vector<Term> terms_;
   std::vector<float> originals_;
 };

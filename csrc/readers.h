@@ -12,7 +12,8 @@ namespace lear {
 class Readers {
  public:
   // Words that collide in the table only count as shared.
-  explicit Readers(size_t words = 1) : marks_(16 * words) {}
+  Readers() = default;
+  explicit Readers(size_t words) : marks_(16 * words) {}
 
   void clear() {
     std::fill(marks_.begin(), marks_.end(), kNone);
@@ -33,6 +34,7 @@ class Readers {
     anyone_ |= !third_word;  // its negative is drawn from the whole vocabulary
   }
 
+  void expect(int32_t row) const { __builtin_prefetch(&marks_[place(row)]); }
   bool shared(int32_t row) const { return anyone_ || marks_[place(row)] == kShared; }
 
  private:

@@ -1,6 +1,7 @@
 #include "trainer.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <stdexcept>
 #include <string>
@@ -59,7 +60,7 @@ Trainer::Trainer(const Kernels& kernels, const Space& space, Pairs pairs, const 
   }
   if (2 * largest > kMaxSlots) throw std::invalid_argument("the batch size is too large");
   round_size_ = choose_round_size(steps_.size(), largest);
-  readers_ = Readers(2 * largest * round_size_);
+  readers_.fill(Readers(2 * largest * round_size_));
   for (size_t i = 0; i < round_size_; ++i) {
     gradients_.emplace_back(2 * largest, kernels.stride(space.dim));
     if (i < threads) workers_.push_back(std::make_unique<Worker>(kernels, space, largest));
@@ -76,28 +77,34 @@ void Trainer::shuffle(uint64_t epoch) {
 }
 
 size_t Trainer::run(size_t rounds) {
-  const size_t shards = workers_.size();
-  std::vector<size_t> sizes;  // two stages to a round
-  size_t count = 0;
-  for (; rounds > 0 && done_ + count < batches(); --rounds) {
-    const size_t size = std::min(round_size_, batches() - done_ - count);
-    sizes.insert(sizes.end(), {size, shards});
-    count += size;
-  }
-  std::vector<double> costs(count);
-  find_readers(done_);
-  run_stages(workers_.size(), sizes, [&](size_t stage, size_t index, size_t thread) {
+  const size_t shards = workers_.size(), start = done_;
+  rounds = std::min(rounds, (batches() - start + round_size_ - 1) / round_size_);
+  std::vector<double> costs(std::min(rounds * round_size_, batches() - start));
+  std::atomic<size_t> next{0};  // within the round
+  find_readers(start);
+  const auto work = [&](size_t stage, size_t index, size_t thread) {
     Worker& worker = *workers_[thread];
-    if (stage % 2 == 0) {
-      const size_t offset = stage / 2 * round_size_ + index;
-      costs[offset] = differentiate(done_ + offset, worker, gradients_[index]);
-    } else {
-      if (index == 0) find_readers(done_ + (stage / 2 + 1) * round_size_);
-      for (size_t batch = 0; batch < sizes[stage - 1]; ++batch) {
-        adagrad_.apply(gradients_[batch], index, shards, worker.own);
+    const size_t first = start + stage / 2 * round_size_;
+    const size_t size = std::min(round_size_, batches() - first);
+    if (stage % 2 == 1) {
+      next = 0;
+      for (size_t batch = 0; batch < size; ++batch) {
+        adagrad_.apply(gradients_[batch], index, shards, worker.order);
       }
+      return;
     }
-  });
+    if (index == 0) find_readers(first + round_size_);
+    // A thread claims one batch ahead, to fetch its rows; but not the last few, which others may
+    // be free to start sooner.
+    for (size_t batch = next++; batch < size;) {
+      const bool early = next + shards <= size;
+      const size_t following = early ? next++ : size;
+      worker.batch.ahead = following < size ? lookahead(first + following) : Lookahead();
+      costs[first - start + batch] = differentiate(first + batch, worker, gradients_[batch]);
+      batch = early ? following : next++;
+    }
+  };
+  run_stages(shards, std::vector<size_t>(2 * rounds, shards), work);
   for (const double cost : costs) {
     cost_ += cost;
     pairs_seen_ += steps_[done_++].count;
@@ -121,17 +128,31 @@ std::vector<Trainer::Trace> Trainer::preview() {
   return traces;
 }
 
+Lookahead Trainer::lookahead(size_t step) const {
+  const auto [kind, first, count] = steps_[step];
+  return {workers_[0]->batch.space, &pairs_[kind][first], count};
+}
+
 void Trainer::find_readers(size_t first_step) {
-  readers_.clear();
+  constexpr size_t kLead = 4;  // the steps are shuffled, so their pairs are far apart
+  Readers& readers = readers_[parity(first_step)];
+  readers.clear();
   for (size_t step = first_step; step < std::min(first_step + round_size_, batches()); ++step) {
+    const Step& coming = steps_[std::min(step + kLead, batches() - 1)];
+    prefetch(&pairs_[coming.kind][coming.first], coming.count);
     const auto [kind, first, count] = steps_[step];
-    readers_.add(step - first_step, &pairs_[kind][first], count);
+    readers.add(step - first_step, &pairs_[kind][first], count);
   }
 }
 
 const std::vector<int32_t>* Trainer::prepare(size_t step, Worker& worker) const {
   const auto [kind, first, count] = steps_[step];
   worker.batch.gather(&pairs_[kind][first], count);
+  const Readers& readers = readers_[parity(step)];
+  for (const int32_t row : worker.batch.rows) {
+    adagrad_.expect(row, kind);
+    readers.expect(row);
+  }
   if (kind == kHypernym && !settings_.attract_hypernyms) return nullptr;
   Random random(settings_.seed, epoch_, step);
   return &worker.miner.choose(worker.batch, kind == kAntonym, settings_.random_negatives, random);
@@ -154,21 +175,37 @@ double Trainer::differentiate(size_t step, Worker& worker, Gradients& gradients)
   if (regularises(s)) objective.add_regularisation(s.regularisation);
   objective.finish();
 
-  gradients.words.clear();
-  const Batch& batch = worker.batch;
-  for (size_t slot = 0; slot < batch.members; ++slot)
-    adagrad_.expect(batch.rows[slot], gradients.kind);
-  for (size_t slot = 0; slot < batch.members; ++slot) {
-    float* gradient = gradients.of(gradients.words.size());
-    const Gradients::Word word{batch.rows[slot], objective.gradient(slot, gradient)};
-    if (word.square == 0) continue;
-    if (readers_.shared(word.row)) {
-      gradients.words.push_back(word);
-    } else {
-      adagrad_.step(word, gradients.kind, gradient);
-    }
-  }
+  descend(worker, readers_[parity(step)], gradients);
   return objective.cost();
+}
+
+void Trainer::descend(Worker& worker, const Readers& readers, Gradients& gradients) {
+  const Batch& batch = worker.batch;
+  std::vector<uint32_t>& order = worker.order;  // the slots, and first those of this batch alone
+  order.resize(batch.members);
+  size_t alone = 0, others = batch.members;
+  for (uint32_t slot = 0; slot < batch.members; ++slot) {
+    const bool shared = readers.shared(batch.rows[slot]);
+    order[alone] = order[others - 1] = slot;  // no branch to mispredict
+    alone += !shared;
+    others -= shared;
+  }
+  const auto collect = [&](size_t first, size_t end, Gradients& into) {
+    into.count = 0;
+    for (size_t i = first; i < end; ++i) {
+      if (!worker.objective.moves(order[i])) continue;
+      into.rows[into.count] = batch.rows[order[i]];
+      into.squares[into.count] = worker.objective.gradient(order[i], into.of(into.count));
+      ++into.count;
+    }
+  };
+  Gradients& group = worker.group;
+  group.kind = gradients.kind;
+  for (size_t first = 0; first < alone; first += AdaGrad::kGroup) {
+    collect(first, std::min(first + AdaGrad::kGroup, alone), group);
+    adagrad_.apply_group(group);
+  }
+  collect(alone, batch.members, gradients);
 }
 
 }  // namespace lear

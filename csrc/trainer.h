@@ -47,26 +47,33 @@ class Trainer {
  private:
   struct alignas(kCacheLine) Worker {
     Worker(const Kernels& kernels, const Space& space, size_t max_pairs)
-        : batch(kernels, space, max_pairs), miner(batch), objective(batch) {}
+        : batch(kernels, space, max_pairs),
+          miner(batch),
+          objective(batch),
+          group(AdaGrad::kGroup, batch.stride) {}
     Batch batch;
     Miner miner;
     Objective objective;
-    std::vector<uint32_t> own;
+    Gradients group;
+    std::vector<uint32_t> order;  // scratch
   };
 
+  size_t parity(size_t step) const { return step / round_size_ % 2; }
+  Lookahead lookahead(size_t step) const;
   void find_readers(size_t first_step);
   // Gathers a step's batch. Returns its negatives, or null if its cost has no use for them.
   const std::vector<int32_t>* prepare(size_t step, Worker& worker) const;
-  // Updates the words that this batch alone reads, and keeps the others' gradients. Returns the
-  // cost.
+  // Trains on a step's batch, and returns its cost.
   double differentiate(size_t step, Worker& worker, Gradients& gradients);
+  // Updates the words that this batch alone reads, and keeps the others' gradients.
+  void descend(Worker& worker, const Readers& readers, Gradients& gradients);
 
   const Settings settings_;
   Pairs pairs_;
   std::vector<Step> steps_;
   size_t round_size_;
   AdaGrad adagrad_;
-  Readers readers_;  // of the round under way
+  std::array<Readers, 2> readers_;  // of the round under way and the next, by parity
   std::vector<std::unique_ptr<Worker>> workers_;
   std::vector<Gradients> gradients_;  // one per batch of a round
 
