@@ -13,16 +13,10 @@ from ..support.wording import printable
 from ..support.words import Word
 from .messages import in_flags
 
-_INPUTS: tuple[str, ...] = (
-    "vectors",
-    "word_list",
-    "words_from",
-    "config",
-    "obo",
-    "skos",
-    *RELATIONS,
+_INPUTS = (
+    *("vectors", "others", "before", "encoder", "word_list", "words_from", "config"),
+    *("taxonomy", "obo", "skos", "terms", "examples", "decisions", *RELATIONS),
 )
-_INPUTS += ("others", "before", "taxonomy")
 
 
 class Output(NamedTuple):
@@ -66,6 +60,10 @@ def declare_output(parser: ArgumentParser, *, optional: bool = False) -> None:
     where = "the file to write: .npz, .vec, .txt, .glove, .bin, .csv, .tsv or .parquet"
     parser.add_argument("-o", "--output", required=not optional, metavar="FILE", help=where)
     parser.add_argument("--output-format", choices=formats.WRITABLE, help="or by the suffix")
+    declare_progress(parser)
+
+
+def declare_progress(parser: ArgumentParser) -> None:
     parser.add_argument("--progress", action=BooleanOptionalAction, help="by default on a terminal")
 
 

@@ -6,6 +6,7 @@ docs/saving.md gives the layout. Whatever an earlier release wrote must stay rea
 import json
 import zipfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial, reduce
 from operator import getitem
 from typing import Any
@@ -43,6 +44,14 @@ _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError)
 def check_name(path: PathLike) -> None:
     if plain_suffix(path) != as_path(path).suffix.lower():
         raise FileError(path, "an .npz cannot be read from inside another archive: end it in .npz")
+
+
+def is_ours(path: PathLike) -> bool:
+    """Under any name. A damaged one is known by its suffix, and a pipe is left unread."""
+    if (path := as_path(path)).is_file():
+        with suppress(*DAMAGE), zipfile.ZipFile(path) as archive:
+            return "header.npy" in archive.namelist()
+    return path.suffix.lower() == ".npz"
 
 
 def write(path: PathLike, kind: str, state: State) -> None:
