@@ -27,14 +27,19 @@ from .space.vectors import Vectors
 
 if TYPE_CHECKING:
     from .manifold.mlle import GeodesicMLLE
+    from .placement.answers import Doubt, Suggestion
     from .placement.encoders import encode
+    from .placement.placer import Placer
 
 __version__ = "0.1.0"
 __all__ = [
     "Concept",
     "Constraints",
+    "Doubt",
     "GeodesicMLLE",
+    "Placer",
     "Specialiser",
+    "Suggestion",
     "Taxonomy",
     "Vectors",
     "encode",
@@ -55,6 +60,8 @@ _LAZY = {
     "GeodesicMLLE": "manifold.mlle",
     "Whitener": "manifold.whitener",
     "Placer": "placement.placer",
+    "Suggestion": "placement.answers",
+    "Doubt": "placement.answers",
     "encode": "placement.encoders",
 }
 

@@ -20,7 +20,7 @@ def test_the_public_names():
     assert {name for name, value in names.items() if callable(value)} == {
         *("Vectors", "Constraints", "load", "join", "evaluate", "plot_words", "plot_loss"),
         *("specialise", "specialize", "Specialiser", "refine", "GeodesicMLLE"),
-        *("encode",),
+        *("encode", "Placer", "Suggestion", "Doubt"),
         *("Taxonomy", "Concept"),
     }
     assert lf.specialize is lf.specialise

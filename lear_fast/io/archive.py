@@ -37,6 +37,7 @@ _KINDS = {
     "specialiser": "a Specialiser: open it with Specialiser.load()",
     "whitener": "a Whitener: open it with Whitener.load()",
     "placer": "a Placer: open it with Placer.load()",
+    "presets": "the weights that every Placer starts from, and no model: fit a Placer",
 }
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError)
 

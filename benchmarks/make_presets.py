@@ -1,0 +1,157 @@
+"""Fits the weights that every Placer starts from, and that small taxonomies keep.
+
+    python benchmarks/make_presets.py [--cache FOLDER]
+
+writes lear_fast/placement/presets.npz. It needs the paper workload and the sets of placing_sets.py,
+and sees none of their validation or test questions. Run it again whenever a feature changes.
+"""
+
+import argparse
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import placing_sets as sets
+import workload
+from sklearn.feature_extraction.text import HashingVectorizer
+from text_cache import MINILM, CachedEncoder
+
+import lear_fast as lf
+from lear_fast.io import archive
+from lear_fast.placement import lessons, model, teaching
+from lear_fast.placement.corpus import Corpus
+from lear_fast.placement.encoders import Encoder
+from lear_fast.placement.ranker import Lessons, Ranker
+from lear_fast.support.threads import serial_blas
+
+UNITS, EPOCHS, RATE, DECAY = 48, 10, 0.006, 3e-4
+QUESTIONS = 1500  # from each whole taxonomy
+SAMPLES = 24  # small taxonomies cut from each
+Random = np.random.Generator
+
+
+def sources(job: str) -> Iterator[lf.Taxonomy]:
+    if job == "match":
+        yield sets.matching("HPO", "validation").tree
+        yield from (with_examples(sets.placing(n, "validation").tree) for n in ("Food", "Google"))
+    else:
+        names = sets.MAIN if job == "place" else sets.SPLIT
+        yield from (sets.placing(name, "validation").tree for name in names)
+
+
+def with_examples(tree: lf.Taxonomy) -> lf.Taxonomy:
+    """Leaves become names of their parents, as labelled product titles would be."""
+    tips = {concept.id for concept in sets.leaves(tree)}
+    return lf.Taxonomy(
+        replace(c, synonyms=[tree[id].label for id in tree.children(c) if id in tips])
+        for c in tree.values()
+        if c.id not in tips
+    )
+
+
+def sample(tree: lf.Taxonomy, tips: list[lf.Concept], rng: Random) -> lf.Taxonomy:
+    """Some 15 to 400 concepts: a few families, from one branch or from all over."""
+    size, ids = np.exp(rng.uniform(np.log(15), np.log(400))), set()
+    if rng.random() < 0.5:
+        for top in tree.ancestors(tips[rng.integers(len(tips))]):
+            if len(below := descendants(tree, top)) > size:
+                break
+        tips = [tip for tip in tips if tip.id in below]
+    most, levels = rng.integers(3, 12), rng.choice([1, 2, 3, 30])
+    for row in rng.permutation(len(tips)):
+        family = tree.children(tips[row].parents[0])
+        ids |= {*rng.permutation(family)[:most], *tree.ancestors(tips[row])[:levels], tips[row].id}
+        if len(ids) > size:
+            break
+    return sets.part(tree, ids)
+
+
+def descendants(tree: lf.Taxonomy, top: str) -> set[str]:
+    found, waiting = set(), [top]
+    while waiting:
+        new = set(tree.children(waiting.pop())) - found
+        found |= new
+        waiting += new
+    return found
+
+
+def read(tree: lf.Taxonomy, encoder: Any) -> Corpus:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "concepts with no known word")
+        return model.read(tree, [], Encoder(encoder, ""), 1, False)
+
+
+def episodes(
+    job: str, tree: lf.Taxonomy, encoders: list[Any], rng: Random
+) -> Iterator[tuple[Corpus, np.ndarray]]:
+    """Taxonomies of many shapes, each with some entries to hide."""
+    for encoder, most in zip(encoders, (QUESTIONS, QUESTIONS // 5, QUESTIONS // 8), strict=True):
+        corpus = read(tree, encoder)
+        yield from ((corpus, fold) for fold in lessons.choose(corpus, job, rng, most))
+    tips = sets.leaves(tree)
+    for number in range(SAMPLES):
+        small, encoder = sample(tree, tips, rng), encoders[rng.choice(3, p=[0.6, 0.25, 0.15])]
+        corpus = read(small, encoder)
+        folds = lessons.choose(corpus, job, rng)
+        if number % 4 == 0 and folds:  # a bare list of categories, or labels with no synonyms
+            yield corpus, rng.permutation(np.hstack(folds)) if job == "match" else flat(corpus)
+        elif number % 4 == 1 and job == "place_defined":  # only the terms have definitions
+            for fold in folds[:5]:
+                listed = enumerate(small.values())
+                concepts = (c if row in fold else replace(c, definition="") for row, c in listed)
+                yield read(lf.Taxonomy(concepts), encoder), fold
+        else:
+            yield from ((corpus, fold) for fold in folds[: max(2, 1200 // len(corpus.entries))])
+
+
+def flat(corpus: Corpus) -> np.ndarray:
+    leaves = corpus.leaves()
+    return leaves[corpus.entries.has_name()[leaves]]
+
+
+def gather(job: str, encoders: list[Any]) -> tuple[list[str], list[Lessons]]:
+    """The features' names, and the lessons from each source."""
+    rng, names, found = np.random.default_rng(0), [], []
+    for tree in sources(job):
+        encoders[0].warm(tree)
+        parts = []
+        for corpus, hidden in episodes(job, tree, encoders, rng):
+            if not len(hidden):
+                continue
+            if not names:
+                asked = corpus.entries.take(hidden[:1])
+                names = sorted(lessons.view(corpus, job, hidden).slate(asked).features)
+            part = lessons.examine(corpus, job, np.sort(hidden), names).lessons
+            parts.append(part.take(rng.permutation(len(hidden))[: max(corpus.size // 4, 20)]))
+        found.append(Lessons.join(parts))
+        print(job, repr(tree), f"{len(found[-1].right):,} questions", flush=True)
+    return names, found
+
+
+def fit(names: list[str], taught: Lessons) -> Ranker:
+    rng = np.random.default_rng(0)
+    order = np.hstack([rng.permutation(len(taught.right)) for _ in range(EPOCHS)])
+    return Ranker.random(names, taught, UNITS, rng).taught(taught, order, RATE, 0, DECAY)
+
+
+def all_encoders(cache: str) -> list[Any]:
+    """A sentence model, word vectors, and mere letters: users bring all three."""
+    letters = HashingVectorizer(analyzer="char_wb", ngram_range=(3, 4), n_features=256)
+    return [CachedEncoder(MINILM, cache), workload.glove(), letters.transform]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--cache", default=workload.FOLDER / "encodings", metavar="FOLDER")
+    encoders, state = all_encoders(parser.parse_args().cache), {}
+    with serial_blas():
+        for job in lessons.JOBS:
+            names, found = gather(job, encoders)
+            state[job] = fit(names, Lessons.join(found)).to_state()
+    archive.write(teaching.PRESETS, "presets", state)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,75 @@
+"""A saved Placer gives the same answers, and only with the encoder that was fitted."""
+
+import pickle
+from functools import partial
+
+import numpy as np
+import pytest
+from shops import bag, families, shop
+
+import lear_fast as lf
+from lear_fast.io import archive
+
+
+@pytest.fixture(scope="module")
+def placer():
+    return lf.Placer(bag, prefix="q ").fit(families(6, 6), examples=[("a title", "g1")])
+
+
+@pytest.fixture
+def path(placer, tmp_path):
+    placer.save(tmp_path / "placer.npz")
+    return tmp_path / "placer.npz"
+
+
+def answers(placer):
+    placed = placer.place(["one", "two"], definitions=["", "a thing"])
+    return placed, placer.match("title"), placer.audit(), placer.report, dict(placer.taxonomy)
+
+
+def test_a_loaded_or_pickled_placer_gives_the_same_answers(placer, path):
+    expected = answers(placer)
+    assert answers(lf.Placer.load(path, encoder=bag)) == expected
+    assert answers(pickle.loads(pickle.dumps(placer))) == expected
+    with np.load(path, allow_pickle=False) as members:
+        assert all(members[name].dtype != object for name in members)
+
+
+@pytest.mark.parametrize(
+    ("encoder", "message"),
+    [
+        (None, "give the same again"),
+        (partial(bag, salt=1), "not the one that was fitted.*another vector"),
+        (lambda texts: bag(texts)[:, :8], "8 columns and not 32"),
+    ],
+)
+def test_another_encoder_is_an_error(path, encoder, message):
+    with pytest.raises(ValueError, match=message):
+        lf.Placer.load(path, encoder=encoder)
+
+
+def test_a_named_encoder_is_found_again_and_checked(tmp_path):
+    words = sorted({word for id in shop() for word in id.split()})
+    lf.Vectors(words, bag(words)).save(tmp_path / "words.vec")
+    lf.Placer(tmp_path / "words.vec").fit(shop()).save(tmp_path / "placer.npz")
+    assert lf.Placer.load(tmp_path / "placer.npz").place("lime tea")[0].id == "tea"
+    lf.Vectors(words, bag(words, salt=1)).save(tmp_path / "words.vec")
+    with pytest.raises(ValueError, match="not the one that was fitted"):
+        lf.Placer.load(tmp_path / "placer.npz").place("lime tea")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda model: model.update(version=2), "upgrade lear_fast"),
+        (lambda model: model.update(vectors=model["vectors"][1:]), "damaged"),
+        (lambda model: model.update(examples=[["a title", -1]]), "damaged"),
+        (lambda model: model["rankers"]["match"]["features"].pop(), "damaged"),
+    ],
+)
+def test_a_damaged_or_newer_file_is_refused(path, change, message):
+    state = archive.read(path, "placer", dict)
+    change(state["model"])
+    archive.write(path, "placer", state)
+    with pytest.raises(ValueError, match=message):
+        lf.Placer.load(path, encoder=bag)
