@@ -53,6 +53,7 @@ class _Clock:
 def specialise(
     problem: Callable[[], tuple[lf.Vectors, lf.Constraints]] = inputs.problem,
     *,
+    repeats: int = 5,
     patience: float = 6,
     **options: Any,
 ) -> Run:
@@ -60,18 +61,20 @@ def specialise(
     words, matrix = vectors.words, vectors.matrix
     del vectors  # each repeat gets new Vectors, with nothing cached by the last
     lf.specialise(*inputs.synthetic(100, 100, 8), progress=False)
-    repeats: list[tuple[float, float, float, int, int]] = []
+    calls: list[tuple[float, float, float, int, int]] = []
 
     def call(vectors: lf.Vectors) -> lf.Vectors:
         clock, started = _Clock(), time.perf_counter()
         with patch.object(training, "make_trainer", clock.make_trainer):
             space = lf.specialise(vectors, constraints, progress=False, **options)
         times = (time.perf_counter() - started, clock.ended - clock.started, clock.in_rounds)
-        repeats.append((*times, clock.batches, clock.round_size))
+        calls.append((*times, clock.batches, clock.round_size))
         return space
 
-    cost, space = timed(call, lambda: (lf.Vectors(words, matrix),), patience=patience)
-    _, seconds, in_rounds, batches, round_size = min(repeats)
+    cost, space = timed(
+        call, lambda: (lf.Vectors(words, matrix),), repeats=repeats, patience=patience
+    )
+    _, seconds, in_rounds, batches, round_size = min(calls)
     epochs = len(space.report.loss)
     return Run(
         call=cost,

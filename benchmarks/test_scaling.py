@@ -19,7 +19,9 @@ def test_shape(row, rate, dim, batch_size):
     run = isolated(specialise, problem, epochs=1, batch_size=batch_size, patience=2)
     assert run.pairs > 0.9 * SHAPE_PAIRS
     case = f"{run.pairs:,} synthetic pairs, {dim}-d, batches of {batch_size}"
-    row(case, run.training, run.floor(rate) / run.training.seconds, "of the floor's speed")
+    ratio = run.floor(rate) / run.training.seconds
+    target = 0.5 if dim >= 300 else None  # below that, mining is a small part of the work
+    row(case, run.training, ratio, "of the floor's speed", at_least=target)
 
 
 def test_ten_times_the_size(row):
@@ -27,7 +29,14 @@ def test_ten_times_the_size(row):
     if os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") < needed:
         pytest.skip(f"needs {needed / 1e9:.1f} GB of memory")
     small, large = (
-        isolated(specialise, partial(inputs.synthetic, n * WORDS, n * PAIRS, 300), epochs=1)
+        # The same number of calls for both: the best of more would favour the smaller.
+        isolated(
+            specialise,
+            partial(inputs.synthetic, n * WORDS, n * PAIRS, 300),
+            epochs=1,
+            repeats=3,
+            patience=60,
+        )
         for n in (1, 10)
     )
     growth = large.pairs / small.pairs
@@ -39,4 +48,4 @@ def test_ten_times_the_size(row):
         ("training time per pair", large.training.seconds, small.training.seconds),
         ("peak memory per pair", large.call.peak, small.call.peak),
     ]:
-        row(f"  {name}", None, after / before / growth, "x the smaller's; linear is 1")
+        row(f"  {name}", None, after / before / growth, "x the smaller's", at_most=1.2)

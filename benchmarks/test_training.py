@@ -51,7 +51,8 @@ def differences(first, second):
 
 
 def load_wordnet():
-    return timed(lambda: lf.Constraints.from_wordnet(workload.WORDNET))[0]
+    cost, constraints = timed(lambda: lf.Constraints.from_wordnet(workload.WORDNET))
+    return cost, {general for word, general in constraints.hypernyms if word == "terrier"}
 
 
 @pytest.fixture(scope="module")
@@ -83,10 +84,19 @@ def test_specialise(row, ours, rate):
     row("  matching, shuffling, copying", Cost(rest), ratio, "of the call", at_most=0.2)
 
 
+def test_batches_of_32(row, rate):
+    run = isolated(specialise, preset="balanced")
+    assert run.report.options["batch_size"] == 32 and run.report.loss[-1] < run.report.loss[0]
+    case = f"the balanced preset, {run.batches:,} batches of 32"
+    ratio = run.floor(rate) / run.training.seconds
+    row(case, run.training, ratio, "of the floor's speed", at_least=0.5)
+
+
 def test_wordnet(row, ours):
     if not inputs.PAPER:
         pytest.skip("needs WordNet: run `python benchmarks/workload.py`")
-    cost = isolated(load_wordnet)
+    cost, above_terrier = isolated(load_wordnet)
+    assert {"dog", "mammal", "entity"} <= above_terrier and "cat" not in above_terrier
     row("loading WordNet", cost, cost.seconds / ours.training.seconds, "x training", at_most=1)
 
 
@@ -125,11 +135,12 @@ def test_sixteen_cores(row, ours, by_threads):
     one_thread = by_threads[0]
     serial = one_thread.training.seconds - one_thread.in_rounds
     share = serial / one_thread.training.seconds
-    row("serial part of an epoch: shuffle, set-up, Python", Cost(serial), share, "of threads=1")
+    case = "serial part of an epoch: shuffle, set-up, Python"
+    row(case, Cost(serial), share, "of threads=1", at_most=0.02)
     turns = -(-ours.round_size // 16) / ours.round_size  # a thread takes whole batches of a round
     epoch = serial + one_thread.in_rounds * turns
     case = f"estimate for 16 cores, rounds of {ours.round_size}: an epoch at best"
-    row(case, Cost(epoch), one_thread.training.seconds / epoch, "x as fast as 1")
+    row(case, Cost(epoch), one_thread.training.seconds / epoch, "x as fast as 1", at_least=12)
     call = ours.call.seconds - ours.training.seconds + len(ours.report.loss) * epoch
     row("  and all of specialise", Cost(call), ours.call.seconds / call, "x as fast as here")
 
@@ -142,6 +153,8 @@ def test_kernels(row, monkeypatch):
         widest = next(iter(runs))
         assert run.report.kernels == name
         assert run.report.loss == pytest.approx(runs[widest].report.loss, abs=0.002)
+        if name == "avx512bw":  # VNNI changes no bit
+            assert run.checksum == runs["avx512"].checksum
         ratio = run.training.seconds / runs[widest].training.seconds
         target = 2 if (name, widest) == ("avx2", "avx512") else None
         row(f"one epoch, {name} kernels", run.training, ratio, f"x {widest}", at_most=target)

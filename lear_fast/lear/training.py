@@ -11,12 +11,13 @@ from ..numerics.scores import DISTANCES
 from ..space.reports import SpecialiseReport
 from ..space.vectors import Vectors, checked_lengths, vocabulary_of, with_rows
 from ..support.native import chosen_kernels, core
-from ..support.progress import Watcher, stage
+from ..support.progress import Watcher, stage, warn_if_slow
 from ..support.threads import in_order, spans, thread_count
 from .matching import Match, match
 from .options import Options
 
 _SLICE = 0.1  # seconds
+_TRIAL = 1.0  # seconds of training from which the rest is foretold
 _MAX_LENGTH = 1e18  # its square must fit a float32
 
 
@@ -93,19 +94,24 @@ def make_trainer(
 
 
 def run_epochs(trainer: core.Trainer, options: Options, progress: Watcher) -> list[float]:
-    losses, rounds = [], 1
-    with stage(progress, "training", options.epochs * trainer.batches) as advance:
+    losses, rounds, spent = [], 1, 0.0
+    total = options.epochs * trainer.batches
+    with stage(progress, "training", total) as advance:
         for epoch in range(options.epochs):
             trainer.shuffle(epoch)
             done = 0
             while done < trainer.batches:
                 started, before = time.perf_counter(), done
                 done = trainer.run(rounds)
-                pace = (done - before) / trainer.round_size / (time.perf_counter() - started)
-                rounds = math.ceil(pace * _SLICE)
+                seconds = time.perf_counter() - started
+                rounds = math.ceil((done - before) / trainer.round_size / seconds * _SLICE)
                 if not math.isfinite(trainer.loss):
                     raise _diverged(options)
-                advance(epoch * trainer.batches + done, trainer.loss)
+                so_far = epoch * trainer.batches + done
+                if spent < _TRIAL <= spent + seconds:
+                    warn_if_slow((spent + seconds) * total / so_far, "training", _quicker(options))
+                spent += seconds
+                advance(so_far, trainer.loss)
             losses.append(trainer.loss)
     return losses
 
@@ -120,6 +126,14 @@ def preserve(specialised: Matrix, original: Matrix, share: float) -> Matrix:
     mixed[sizes == 0] = originals[sizes == 0]  # exact opposites cancel
     mixed *= lengths[:, None]
     return mixed
+
+
+def _quicker(options: Options) -> str:
+    if options.batch_size > 128:  # a pair's share of mining grows with the batch
+        return "a batch_size of 128 or less is quicker"
+    if options.preset == "paper" and options.epochs == 5:
+        return "preset='balanced' takes about half as long"
+    return f"fewer {'epochs' if options.epochs > 1 else 'pairs or dimensions'} are quicker"
 
 
 def _diverged(options: Options) -> ValueError:
