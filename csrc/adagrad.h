@@ -27,7 +27,7 @@ struct alignas(kCacheLine) Gradients {
 class AdaGrad {
  public:
   static constexpr float kInitial = 0.1f;
-  static constexpr size_t kGroup = 4;
+  static constexpr size_t kGroup = 8;
 
   AdaGrad(const Kernels& kernels, const Space& space, float rate)
       : kernels_(kernels), space_(space), rate_(rate), sums_(space.rows * kKinds, kInitial) {}

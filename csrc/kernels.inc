@@ -65,8 +65,8 @@ inline void store_unit(Floats low, Floats high, float* unit, uint32_t* coarse) {
 
 void normalise(const float* matrix, const int32_t* rows, size_t count, size_t dim, size_t stride,
                float* units, uint32_t* coarse, float* lengths) {
-  // Lengths are taken some rows ahead, so that no row waits for its own root and division.
-  constexpr size_t kLead = 2, kFetch = 3;
+  // Lengths are taken a row ahead, so that no row waits for its own root and division.
+  constexpr size_t kLead = 1, kFetch = 2;
   const size_t last = stride - 2 * kLanes;
   for (size_t r = 0; r < count + kLead; ++r) {
     if (r + kFetch < count) prefetch(matrix + rows[r + kFetch] * dim, dim);
@@ -115,10 +115,11 @@ template <size_t kVectors>
 inline void combine_span(const Term* terms, size_t count, size_t at, float* out, Floats& squares) {
   Floats sums[kVectors] = {};
   for (size_t t = 0; t < count; ++t) {
+    const float* row = terms[t].row + at;
+    asm("" : "+r"(row));  // or GCC keeps `at + v * kLanes` in a register for every v, and spills
 #pragma GCC unroll 24
-    for (size_t v = 0; v < kVectors; ++v) {
-      sums[v] += load<Floats>(terms[t].row + at + v * kLanes) * terms[t].weight;
-    }
+    for (size_t v = 0; v < kVectors; ++v)
+      sums[v] += load<Floats>(row + v * kLanes) * terms[t].weight;
   }
   Floats group[2] = {};
 #pragma GCC unroll 24

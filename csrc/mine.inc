@@ -91,7 +91,7 @@ __attribute__((noinline)) void multiply_tile(const Search& search, const uint32_
                                              Bits* out) {
   // Just enough for the tiles of a batch of 32 pairs to fetch all of the next, a cache line of each
   // row at a time. Narrow vectors lose more by the interruptions than they gain.
-  constexpr size_t kFetches = kRows * kPanels * kLanes / 26 + 1;
+  constexpr size_t kFetches = kRows * kPanels * kLanes / 20 + 1;
   constexpr bool kWide = kLanes >= 8;
   const size_t depth = search.stride / 2, steps = kWide ? 8 : depth;
   const float* wanted[kFetches];
