@@ -4,7 +4,10 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+import postgres
 import pytest
+
+import lear_fast as lf
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
@@ -45,3 +48,29 @@ def test_a_dask_cluster_matches_one_process():
     differences = dict(re.findall(r"(\w+): .* at most (.*)", run("dask_transform.py")))
     assert differences.keys() == {"Specialiser", "GeodesicMLLE"}
     assert all(float(value) < 1e-4 for value in differences.values())
+
+
+@pytest.fixture(scope="module")
+def saved_space(sample, tmp_path_factory):
+    path = tmp_path_factory.mktemp("index") / "space.npz"
+    lf.specialise(*sample, preset="balanced").save(path)
+    return path
+
+
+def assert_as_the_exact_search(shown, path):
+    space, answers = lf.load(path), re.findall(r"(\w+) of (\w+): (.*)", shown)
+    assert len(answers) == 8
+    for kind, word, found in answers:
+        exact = dict(getattr(space, kind)(word, 5))
+        assert len(exact.keys() & found.split(", ")) >= 4, (kind, word)
+
+
+def test_a_faiss_index(saved_space):
+    needs("faiss")
+    assert_as_the_exact_search(run("faiss_index.py", saved_space), saved_space)
+
+
+def test_a_pgvector_index(saved_space):
+    needs("pgvector", "psycopg")
+    with postgres.server() as address:
+        assert_as_the_exact_search(run("pgvector_index.py", address, saved_space), saved_space)

@@ -15,7 +15,7 @@ from ..support.checks import check_choice
 from ..support.states import State
 from ..support.wording import preview, warn
 from ..support.words import Word, as_words
-from . import queries, reports
+from . import index, queries, reports
 from .checks import check_finite, check_shape
 from .vocabulary import Vocabulary
 
@@ -135,6 +135,21 @@ class Vectors:
         """The words that entail the query most."""
         return self._rank("hyponyms", query, k, skip_variants, threads)
 
+    def index_vectors(self) -> Matrix:
+        """A row for each word, to store in an inner-product index such as faiss or pgvector.
+
+        A row is the word's direction, and 32 columns that stand for its length.
+        """
+        return index.index_vectors(self.matrix, self._vocabulary)
+
+    def index_queries(self, queries: Any, *, kind: str = "hypernyms") -> Matrix:
+        """A row for each query, whose inner products with `index_vectors()` rank as `kind` does.
+
+        `kind` is "hypernyms", "hyponyms", "parents" or "most_similar". The products are not the
+        scores, and an index does not leave out the query's own word.
+        """
+        return index.index_queries(self.matrix, self._vocabulary, self.distance, kind, queries)
+
     def __getstate__(self) -> State:
         added = {name: value for name, value in vars(self).items() if name not in _FIELDS}
         return archive.vectors_state(_contents(self)) | {"attributes": added}
@@ -158,10 +173,10 @@ class Vectors:
         return queries.rank(*space, kind, query, k, skip_variants, threads)
 
     def _drop_repeats(self) -> None:
-        index = self._vocabulary.index
-        repeats = [word for row, word in enumerate(self.words) if index[word] != row]
+        firsts = self._vocabulary.index
+        repeats = [word for row, word in enumerate(self.words) if firsts[word] != row]
         warn(f"{len(repeats):,} repeated words keep their first vector: {preview(repeats)}")
-        rows = sorted(index.values())
+        rows = sorted(firsts.values())
         self._vocabulary = Vocabulary([self.words[row] for row in rows])
         self.matrix = self.matrix[rows]
 
