@@ -4,6 +4,8 @@ The trained words are the anchors. A new direction is a weighted sum of its near
 residual, and each part is taken to the specialised space in its own way.
 """
 
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,12 +14,13 @@ from ..numerics.rows import Array, Doubles, Indices, Matrix, as_matrix, directio
 from ..numerics.search import top_k
 from ..numerics.weights import blend, single_weights
 from ..support.checks import check_int
-from ..support.progress import Watcher, stage
+from ..support.progress import Advance, Watcher, stage, warn_if_slow
 from ..support.states import State, check_version
 from ..support.threads import in_order, once, serial_blas, spans
 
 _LEFT_OUT = 2000  # anchors to calibrate on
 _MAX_STRETCH = 4.0  # where lengths can hardly be predicted, more would only blow up the noise
+_TRIAL = 1.0  # seconds of carrying, by which the whole is judged
 _SAME = 1e-8  # a smaller squared distance between directions is rounding
 _NEAR = 1e-4  # no anchor's penalty is less, so that each system stays well conditioned
 
@@ -102,7 +105,7 @@ class Carrier:
             out[rows[span]] = directions * lengths
 
         with serial_blas(), stage(progress, "carrying", len(rows)) as advance:
-            in_order(work, self._blocks(len(rows)), threads, lambda span, _: advance(span.stop))
+            in_order(work, self._blocks(len(rows)), threads, _paced(advance, len(rows)))
 
     def _calibrated(self, threads: int, progress: Watcher) -> "Carrier":
         """Fitted on anchors that are left out of their own neighbourhoods."""
@@ -161,6 +164,27 @@ class Carrier:
     def _unexplained(self) -> Array:
         errors: Array = self._logs - self.anchors @ self.slope
         return errors
+
+
+def _paced(advance: Advance, total: int) -> Callable[[slice, None], None]:
+    """Reports each finished block, and warns early if their pace makes the work long."""
+    first: tuple[float, int] | None = None  # that block also paid for setting up
+    judged = False
+
+    def collect(span: slice, _: None) -> None:
+        nonlocal first, judged
+        advance(span.stop)
+        if first is None:
+            first = time.monotonic(), span.stop
+        elif not judged and (spent := time.monotonic() - first[0]) >= _TRIAL:
+            judged = True
+            warn_if_slow(
+                spent * total / (span.stop - first[1]),
+                f"carrying {total:,} vectors",
+                "it is quicker to carry only those that you need, with Specialiser.transform",
+            )
+
+    return collect
 
 
 def _ridge(points: Matrix, values: Array) -> Array:
