@@ -34,6 +34,12 @@ def long_refine():
     return lambda: lf.refine(matrix, window=(0, 2000), threads=3)
 
 
+def long_search():
+    """One native call, so it must look for the signal itself."""
+    space = lf.Vectors(range(100_000), np.ones((100_000, 300), np.float32))
+    return lambda: space.hypernyms(space.words[:5000], threads=3)  # ties: every pair is scored
+
+
 def long_load():
     row = bz2.compress(b"word 1 2" + b" " * 2**20 + b"\n")
     Path("endless.txt.bz2").write_bytes(row * 100_000)

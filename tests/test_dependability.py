@@ -27,7 +27,7 @@ def isolated(tmp_path):
     return run
 
 
-@pytest.mark.parametrize("call", ["specialise", "refine", "load", "save", "closure"])
+@pytest.mark.parametrize("call", ["specialise", "refine", "search", "load", "save", "closure"])
 def test_ctrl_c_ends_a_long_call_and_leaves_no_thread_or_file(isolated, call):
     isolated("interrupt", call)
 
