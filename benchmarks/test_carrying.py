@@ -54,13 +54,13 @@ def test_carrying(row):
     cost, calibrating, beyond, moved = isolated(carry, unseen, nearest)
     assert moved == len(trained)
     row(f"product of {len(unseen):,} x {moved:,} words, scaled from {count:,}", bare)
-    row("Specialiser.transform", cost, cost.seconds / bare.seconds, "x the product", at_most=2.5)
+    row("Specialiser.transform", cost, cost.seconds / bare.seconds, "x the product", at_most=1.3)
     total = Cost(cost.seconds + calibrating)
     row(
         "  with fit's calibration",
         total,
         total.seconds / bare.seconds,
         "x the product",
-        at_most=2.5,
+        at_most=1.3,
     )
     row("  memory beyond inputs and outputs", None, beyond / (1000 * MB), "of 1 GB", at_most=1)
