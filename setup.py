@@ -19,7 +19,7 @@ fingerprint = runpy.run_path("lear_fast/support/fingerprint.py")["fingerprint"](
 core = Pybind11Extension(
     "lear_fast._core",
     sorted(glob("csrc/*.cpp")),
-    depends=sorted(glob("csrc/*.h") + glob("csrc/*.inc") + glob("pyx/*.pyx")),
+    depends=sorted(glob("csrc/*.h") + glob("csrc/*.inc") + glob("pyx/*")),
     cxx_std=17,
     define_macros=[("LEAR_FINGERPRINT", fingerprint)],
     extra_compile_args=FLAGS,

@@ -1,6 +1,6 @@
-// The only file that knows Python. It checks shapes, and releases the GIL around all real work.
-#include <pybind11/numpy.h>
-#include <pybind11/pybind11.h>
+// The module: training, search and text, for Python.
+#include "bindings.h"
+
 #include <pybind11/stl.h>
 
 #include <cstring>
@@ -17,13 +17,7 @@ using namespace py::literals;
 namespace lear {
 namespace {
 
-template <class T>
-using Array = py::array_t<T, py::array::c_style>;
 using Unlocked = py::call_guard<py::gil_scoped_release>;
-
-void require(bool condition, const char* message) {
-  if (!condition) throw std::invalid_argument(message);
-}
 
 bool same_matrix_shape(const py::array& a, const py::array& b) {
   return a.ndim() == 2 && b.ndim() == 2 && a.shape(0) == b.shape(0) && a.shape(1) == b.shape(1);
@@ -148,6 +142,7 @@ py::bytes format(std::string_view words, const Array<float>& matrix) {
 PYBIND11_MODULE(_core, module) {
   using namespace lear;
   module.attr("FINGERPRINT") = PYBIND11_TOSTRING(LEAR_FINGERPRINT);
+  bind_local(module);
 
   module.def("kernels", [] {
     std::vector<std::string> names;

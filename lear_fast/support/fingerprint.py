@@ -6,5 +6,5 @@ from pathlib import Path
 
 def fingerprint(root: Path) -> str:
     sources = [*root.glob("csrc/[a-z]*.*"), *root.glob("pyx/[a-z]*.*")]
-    kept = sorted(path for path in sources if path.suffix in {".h", ".inc", ".cpp", ".pyx"})
+    kept = sorted(path for path in sources if path.suffix in {".h", ".inc", ".cpp", ".pyx", ".pxi"})
     return "x" + hashlib.sha256(b"".join(path.read_bytes() for path in kept)).hexdigest()[:16]
