@@ -27,6 +27,7 @@ from .space.vectors import Vectors
 
 if TYPE_CHECKING:
     from .manifold.mlle import GeodesicMLLE
+    from .manifold.whitener import Whitener
     from .placement.answers import Doubt, Suggestion
     from .placement.encoders import encode
     from .placement.placer import Placer
@@ -42,6 +43,7 @@ __all__ = [
     "Suggestion",
     "Taxonomy",
     "Vectors",
+    "Whitener",
     "encode",
     "evaluate",
     "join",

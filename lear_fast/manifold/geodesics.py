@@ -1,22 +1,21 @@
-"""Nearest neighbours: Euclidean, and geodesic by Eq. 2."""
+"""Nearest neighbours: Euclidean, and geodesic by Eq. 2. Each row of them ascends."""
 
 import numpy as np
 
 from .._graphs import shortest_paths
-from .._selection import keep_smallest
 from ..numerics.graphs import adjacency, pack_pairs, unpack_pairs
 from ..numerics.rows import Array, Doubles, Indices, distinct
-from ..numerics.search import _empty_result, half_squares, nearest
+from ..numerics.search import nearest_rows
 from ..support.threads import in_order, spans
 
 GRAPH_DEGREE = 10
 
 
 def euclidean_neighbours(points: Doubles, k: int, threads: int) -> Indices:
-    found, bias = np.empty((len(points), k), np.int32), half_squares(points)
+    found = np.empty((len(points), k), np.int32)
 
     def work(span: slice) -> None:
-        found[span] = nearest(points[span], points, bias, k, np.arange(span.start, span.stop))
+        found[span] = nearest_rows(points[span], points, k, skip=np.arange(span.start, span.stop))
 
     in_order(work, spans(len(points), 128), threads)
     return found
@@ -51,7 +50,7 @@ def _shortest_bridges(points: Doubles, edges: Array) -> Array:
     count, labels = connected_components(graph, directed=False)
     if count == 1:
         return edges[:0]
-    bias = half_squares(points)
+    bias = np.einsum("nd,nd->n", points, points) / 2
     partner, cost = np.empty(len(points), int), np.empty(len(points))
     for span in spans(len(points), 128):
         costs = bias[span, None] + bias - points[span] @ points.T
@@ -77,12 +76,16 @@ def geodesic_neighbours(points: Doubles, k: int, threads: int) -> Indices:
     """The k nearest by f(i, j) / sqrt(m_i m_j), where m_i is the mean geodesic distance from i."""
     distances = geodesics(*neighbour_graph(points, threads), threads)
     means = distances.mean(axis=1)
-    scale = -1 / np.sqrt(np.where(means > 0, means, 1))  # m_i does not change row i's order
-    costs, found, own = _empty_result(len(points), k, np.arange(len(points)))
-    zeros = np.zeros(len(points))
-    in_order(
-        lambda at: keep_smallest(distances[at] * scale, zeros, 0, own[at], costs[at], found[at]),
-        spans(len(points), 128),
-        threads,
-    )
+    scale = 1 / np.sqrt(np.where(means > 0, means, 1))  # m_i does not change row i's order
+    found = np.empty((len(points), k), np.int32)
+
+    def work(span: slice) -> None:
+        costs = distances[span] * scale
+        np.fill_diagonal(costs[:, span], np.inf)
+        worst = np.partition(costs, k - 1)[:, k - 1 : k]
+        better, tied = costs < worst, costs == worst  # ties go to the lower row
+        room = k - better.sum(axis=1, keepdims=True)
+        found[span] = np.nonzero(better | tied & (tied.cumsum(axis=1) <= room))[1].reshape(-1, k)
+
+    in_order(work, spans(len(points), 128), threads)
     return found

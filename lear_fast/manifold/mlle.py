@@ -4,23 +4,15 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from ..numerics import search
-from ..numerics.rows import Array, Doubles
-from ..numerics.weights import BatchedSolver, blend, block_size, multiple_weights, single_weights
-from ..space.loading import as_vectors, has_words
-from ..support.checks import check_choice, check_float, check_int
-from ..support.progress import Watcher, stage
-from ..support.threads import in_order, serial_blas, spans, thread_count
-from ..support.wording import warn
-from . import embedding, geodesics
-
-_METRICS = {
-    "geodesic": geodesics.geodesic_neighbours,
-    "euclidean": geodesics.euclidean_neighbours,
-}
-_FURTHEST = 1e9  # times the window's extent, so that sums of squares stay within float32
+from ..numerics.rows import Array
+from ..support.checks import check_int
+from ..support.progress import Watcher
+from ..support.states import State, check_version
+from . import costs
+from .chart import Chart, Solving
+from .estimators import attributes, validated
 
 
 class GeodesicMLLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -28,7 +20,8 @@ class GeodesicMLLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 
     `fit` embeds a window of points, as `embedding_`. `transform` places any point from its nearest
     points of the window. `fit_transform(X)` is `fit(X).transform(X)`, so that a pipeline treats
-    training and test data alike; it is close to `embedding_`, but not equal.
+    training and test data alike; it is close to `embedding_`, but not equal. Duplicates in the
+    window count once.
 
     Parameters
     ----------
@@ -40,8 +33,6 @@ class GeodesicMLLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     threads : by default, all usable CPUs. The result does not depend on it.
     progress : True, False, None (a bar on a terminal) or a function.
     """
-
-    _modified = True
 
     def __init__(
         self,
@@ -63,99 +54,46 @@ class GeodesicMLLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         self.progress = progress
 
     def fit(self, X: Any, y: Any = None) -> "GeodesicMLLE":
-        find_neighbours = _METRICS[check_choice("metric", self.metric, _METRICS)]
-        _, ridge, threads = self._placing_options()
-        X = self._validated(X, ensure_min_samples=2)
-        count, dim = X.shape
-        k = min(check_int("n_neighbors", self.n_neighbors, 1), count - 1)
-        components = min(dim, count - 1)
-        if self.n_components is not None:
-            components = check_int("n_components", self.n_components, 1, components)
-        embedding.check_size(count, k, dim, threads)
-        if k < self.n_neighbors:
-            warn(f"n_neighbors is {self.n_neighbors} but there are {count} points: using {k}")
-        centre, unit = _frame(X)
-        points = np.ascontiguousarray((X - centre) / unit)
-        with serial_blas():
-            near = np.sort(find_neighbours(points, k, threads), axis=1)
-            eta = embedding.find_eta(points, near, components, threads) if self._modified else None
-            matrix = embedding.alignment(points, near, ridge, eta, threads, self.progress)
-            self.embedding_ = embedding.null_space(matrix, components)
-        self.n_neighbors_ = k
-        self._n_features_out = components
-        self._centre, self._unit, self._points, self._eta = centre, unit, points, eta or 0.0
+        """Embed a window of points: an array, or vectors in any form."""
+        self.__dict__.pop("_chart", None)
+        k, solving = check_int("n_neighbors", self.n_neighbors, 1), self._solving()
+        X = validated(self, X, ensure_min_samples=2)
+        self._chart, became = Chart.fit(X, k, self.n_components, self.metric, solving)
+        self.embedding_, self.n_neighbors_ = self._chart.embedding[became], self._chart.k
         return self
 
     def transform(self, X: Any) -> Array:
         """The result is float32 for float32 and float16 points, and otherwise float64."""
         check_is_fitted(self)
-        X = self._validated(X, reset=False)
+        X, chart, solving = validated(self, X, reset=False), self._chart, self._solving()
+        each = costs.placing(len(chart.points), chart.k, X.shape[1], solving.multiple)
+        costs.warn_of(len(X) * each, solving.threads, X.shape[1])
         placed, rows = np.empty((len(X), self._n_features_out), X.dtype), np.arange(len(X))
-        self._place(X, rows, placed, rows)
+        chart.place(X, rows, placed, rows, solving)
         return placed
 
-    def _place(self, X: Array, rows: Array, out: Array, out_rows: Array) -> None:
-        """out[out_rows] = transform(X[rows]), with a copy of neither."""
-        multiple, ridge, threads = self._placing_options()
-        points, k = self._points, self.n_neighbors_
-        bias = search.half_squares(points)
+    @property
+    def _n_features_out(self) -> int:
+        return int(self._chart.embedding.shape[1])
 
-        def directly(queries: Doubles) -> Array:
-            near = search.nearest(queries, points, bias, k)
-            if multiple:
-                weights = multiple_weights(points, queries, near, ridge, self._eta, False).means
-            else:
-                weights = single_weights(points, queries, near, ridge)
-            return blend(weights, near, self.embedding_)
-
-        # Only the batched solver works in the input's precision: it knows when that is too little.
-        rough_points, rough_bias, rough_targets = (
-            array.astype(X.dtype, copy=False) for array in (points, bias, self.embedding_)
-        )
-
-        def work(span: slice) -> None:
-            queries = self._in_frame(X, rows[span])
-            if solver is None:
-                out[out_rows[span]] = directly(queries)
-                return
-            rough = queries.astype(X.dtype, copy=False)
-            near = search.nearest(rough, rough_points, rough_bias, k)
-            weights, solved = solver.solve(rough, near, ridge)
-            out[out_rows[span]] = weights @ rough_targets
-            if not solved.all():
-                out[out_rows[span][~solved]] = directly(queries[~solved])
-
-        batched = not multiple and BatchedSolver.pays(len(points), k, points.shape[1])
-        size = min(256, int(3e8 / points.size)) if batched else block_size(k, points.shape[1])
-        with serial_blas(), stage(self.progress, "placing", len(rows)) as advance:
-            solver = BatchedSolver(rough_points) if batched else None
-            in_order(work, spans(len(rows), size), threads, lambda span, _: advance(span.stop))
-
-    def _placing_options(self) -> tuple[bool, float, int]:
+    def _solving(self) -> Solving:
         """Checked at each use, since set_params may change them after the fit."""
-        return (
-            check_choice("weights", self.weights, ("single", "multiple")) == "multiple",
-            check_float("regularisation", self.regularisation, 1e-6, 1e6),
-            thread_count(self.threads),
-        )
+        return Solving.checked(self.weights, self.regularisation, self.threads, self.progress)
 
-    def _in_frame(self, X: Array, rows: Array) -> Doubles:
-        with np.errstate(over="ignore"):
-            queries: Doubles = np.ascontiguousarray((X[rows] - self._centre) / self._unit)
-        if len(far := rows[np.abs(queries).max(axis=1) > _FURTHEST]):
-            raise ValueError(
-                f"row {far[0]:,} is over {_FURTHEST:.0e} times as far out as any fitted point: "
-                "bring all vectors to one scale"
-            )
-        return queries
+    def __getstate__(self) -> State:
+        chart = self._chart.to_state() if self.__sklearn_is_fitted__() else None
+        return {"version": 1, "attributes": attributes(self, "_chart"), "chart": chart}
 
-    def _validated(self, X: Any, **checks: Any) -> Array:
-        X = as_vectors(X).matrix if has_words(X) else X
-        if getattr(X, "dtype", None) == np.float16:
-            X = X.astype(np.float32)
-        with np.errstate(invalid="ignore"):  # its quick test for NaN is a sum, which may overflow
-            checked: Array = validate_data(self, X, dtype=[np.float64, np.float32], **checks)
-        return checked
+    def __setstate__(self, state: State) -> None:
+        if "version" not in state:
+            state = _from_first_release(state)
+        check_version(state, "GeodesicMLLE", 1)
+        self.__dict__.update(vars(GeodesicMLLE()) | state["attributes"])
+        if state["chart"]:
+            self._chart = Chart.from_state(state["chart"])
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_chart")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -163,19 +101,11 @@ class GeodesicMLLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         return tags
 
 
-class PlainLLE(GeodesicMLLE):
-    """One weight vector to a neighbourhood: Hasan and Curry's method, the paper's baseline."""
-
-    _modified = False
-
-
-def _frame(X: Array) -> tuple[Doubles, float]:
-    """An origin and a unit. Weights depend on neither, and rounding is least with these."""
-    if np.array_equal(X.min(axis=0), X.max(axis=0)):
-        raise ValueError("the window's vectors are all the same: choose another window")
-    with np.errstate(over="ignore", invalid="ignore"):
-        centre = X.mean(axis=0, dtype=np.float64)
-        unit = float(np.abs(X - centre).max())
-    if not np.isfinite(unit):
-        raise ValueError("sums of the vectors overflow: rescale them to ordinary sizes")
-    return centre, unit
+def _from_first_release(fields: State) -> State:
+    """It pickled its attributes."""
+    rest = {k: v for k, v in fields.items() if k not in ("_sklearn_version", "_n_features_out")}
+    chart = None
+    if "_points" in rest:
+        chart = {key: rest.pop(f"_{key}") for key in ("centre", "unit", "points", "eta")}
+        chart |= {"version": 1, "embedding": rest["embedding_"], "neighbours": rest["n_neighbors_"]}
+    return {"version": 1, "attributes": rest, "chart": chart}

@@ -10,7 +10,7 @@ from ..numerics.whitening import DEFAULT_ROWS, Whitening
 from ..space.loading import as_vectors
 from ..space.reports import RefineReport
 from ..space.vectors import Vectors, checked_lengths, vocabulary_of, warn_if_specialised
-from ..support.checks import check_choice, check_int, check_names
+from ..support.checks import check_choice, check_int, suggest_keywords
 from ..support.progress import Watcher, check_watcher
 from ..support.threads import thread_count
 from ..support.wording import quoted
@@ -24,24 +24,35 @@ _START, _SIZE = 7000, 2001
 _MAX_DEFAULT_SIZE = 5001
 
 
+@suggest_keywords
 def refine(
     vectors: Any,
     *,
     method: str = "mlle",
     window: tuple[int, int] | None = None,
     words: Iterable[Word] | None = None,
+    n_neighbors: int | None = None,
+    n_components: int | None = None,
+    metric: str | None = None,
+    weights: str | None = None,
+    regularisation: float | None = None,
     threads: int | None = None,
     progress: Watcher = None,
-    **options: Any,
 ) -> Vectors:
     """Re-embed vectors on their own manifold, by "mlle", "lle" or "whiten".
 
     `window` is the rows to fit on, as (start, stop); the default expects the commonest words
-    first. With `words`, the result holds only those. The other options are GeodesicMLLE's.
+    first. With `words`, the result holds only those.
+
+    The next five are GeodesicMLLE's, and "whiten" takes none of them. By default `n_neighbors` is
+    half the window or 1.5 times the dimension, `n_components` the dimension, `metric` "geodesic"
+    (for "lle", "euclidean"), `weights` "single" and `regularisation` 0.001.
     """
     check_choice("method", method, METHODS)
-    check_names("option", options, LOCAL_OPTIONS)
-    options = {name: value for name, value in options.items() if value is not None}
+    given = zip(
+        LOCAL_OPTIONS, (n_neighbors, n_components, metric, weights, regularisation), strict=True
+    )
+    options: dict[str, Any] = {name: value for name, value in given if value is not None}
     if method == "whiten" and options:
         raise ValueError(f"whitening takes no {', '.join(options)}: that is for mlle and lle")
     check_watcher(progress)
@@ -66,23 +77,28 @@ def refine(
         rows[:] = list(map(vocabulary_of(vectors).row, chosen))
     placing = np.flatnonzero(lengths[rows])  # all-zero rows stay zero
     if method == "whiten":
-        refined = Whitening.fit(matrix, fitted, threads, progress).apply(
-            matrix, threads, progress, rows
-        )
+        whitening = Whitening.fit(matrix, fitted, threads, progress)
+        refined = whitening.apply(matrix, threads, progress, None if words is None else rows)
     else:
-        from .mlle import GeodesicMLLE, PlainLLE
+        from .chart import Chart, Solving  # SciPy is slow to import
 
-        kind = GeodesicMLLE if method == "mlle" else PlainLLE
-        defaults: dict[str, Any] = {
-            "n_neighbors": _default_neighbours(len(fitted), matrix.shape[1]),
-            "metric": "geodesic" if method == "mlle" else "euclidean",
-        }
-        model = kind(**defaults | options, threads=threads, progress=progress).fit(matrix[fitted])
-        refined = np.zeros((len(rows), model.embedding_.shape[1]), np.float32)
-        model._place(matrix, rows[placing], refined, placing)
-        options = {name: getattr(model, name) for name in LOCAL_OPTIONS}
-        options |= {"n_neighbors": model.n_neighbors_, "n_components": refined.shape[1]}
-        options["regularisation"] = float(options["regularisation"])
+        metric = "geodesic" if method == "mlle" else "euclidean"
+        options = {"metric": metric, "weights": "single", "regularisation": 1e-3, **options}
+        solving = Solving.checked(options["weights"], options["regularisation"], threads, progress)
+        chart, _ = Chart.fit(
+            matrix[fitted],
+            n_neighbors,
+            n_components,
+            options["metric"],
+            solving,
+            modified=method == "mlle",
+            to_place=len(placing),
+        )
+        refined = np.zeros((len(rows), chart.embedding.shape[1]), np.float32)
+        chart.place(matrix, rows[placing], refined, placing, solving)
+        options |= {"n_neighbors": chart.k, "n_components": refined.shape[1]}
+        options["regularisation"] = solving.regularisation
+        options = {name: options[name] for name in LOCAL_OPTIONS}
     result = Vectors(chosen, refined, distance=vectors.distance)
     result.report = RefineReport(
         method, (start, stop), len(placing), len(rows) - len(placing), options
@@ -101,10 +117,6 @@ def _default_window(usable: Array, dim: int, method: str) -> tuple[int, int]:
         start = max(0, min(_START, len(usable) - size))
     rows = usable[start : start + size]
     return int(rows[0]), int(rows[-1]) + 1
-
-
-def _default_neighbours(count: int, dim: int) -> int:
-    return min(max(count // 2, 3 * dim // 2), count - 1)
 
 
 def _checked(window: Any, count: int) -> tuple[int, int]:

@@ -1,18 +1,15 @@
 """The weights that rebuild a point from its neighbours, and so place it in another space.
 
-Placing words on the manifold and carrying a specialisation both come down to this.
+Placing words on the manifold, carrying a specialisation and placing terms all come down to this.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from .. import _weights
+from .. import _multiple, _weights
+from ..support.native import chosen_kernels, core
 from .rows import Array, Doubles, Indices
-from .search import half_squares
-
-_TOLERANCE = 1e-4  # of the weights, relative to their length
-_MAX_STEPS = 100
 
 
 def block_size(k: int, dim: int) -> int:
@@ -25,18 +22,23 @@ def single_weights(
 ) -> Array:
     """Solves (G Gt + regularisation * trace(G Gt / P) P) w = 1, with w scaled to sum to 1.
 
-    P is the diagonal matrix of each neighbour's penalty.
+    G holds the neighbours minus the query, and P is the diagonal matrix of their penalties.
     """
     weights = np.empty(near.shape, points.dtype)
     scales = np.full_like(weights, 1 / np.sqrt(penalties))
-    _weights.single_weights(points, queries, near, regularisation, scales, weights)
+    if points.dtype == np.float64:
+        _weights.single_weights(points, queries, near, regularisation, scales, weights)
+    elif not core.single_weights(
+        points, queries, near, scales, regularisation, weights, chosen_kernels()
+    ):
+        raise ValueError("a neighbourhood has no weights: rescale the vectors to ordinary sizes")
     return weights
 
 
 class Multiple(NamedTuple):
     means: Doubles  # of each point's weight vectors: the solution of Eq. 8
     counts: Indices
-    blocks: Doubles | None
+    blocks: Array | None
 
 
 def multiple_weights(
@@ -51,82 +53,47 @@ def multiple_weights(
     result = Multiple(
         np.empty(near.shape), np.empty(count, np.int32), np.empty((count, k, k)) if blocks else None
     )
-    _weights.multiple_weights(points, queries, near, regularisation, eta, *result)
+    _multiple.multiple_weights(points, queries, near, regularisation, eta, *result)
     return result
 
 
 def blend(weights: Array, near: Indices, targets: Array) -> Array:
     """Each row's weighted sum of its neighbours' targets."""
-    from scipy.sparse import csr_matrix
-
-    starts = np.arange(0, near.size + 1, near.shape[1])
-    matrix = csr_matrix((weights.ravel(), near.ravel(), starts), (len(near), len(targets)))
-    blended: Array = matrix @ targets
+    dtype = np.result_type(weights, targets)
+    weights, targets = (np.require(array, dtype, ["C", "A"]) for array in (weights, targets))
+    blended = np.empty((len(near), targets.shape[1]), dtype)
+    core.blend(weights, np.require(near, np.int32, ["C", "A"]), targets, blended, chosen_kernels())
     return blended
 
 
-class BatchedSolver:
-    """The single weights of a block of queries at once, where neighbourhoods overlap widely.
+class Overlap:
+    """Single weights where neighbourhoods overlap widely: csrc/local.h's OverlapSolver."""
 
-    With C the neighbours less their mean m, w = 1/k + C z and (Ct C + lambda I) z = x - m.
-    Conjugate gradients solves that with two masked matrix products a step. Every Ct C resembles
-    the window's covariance, which is diagonal on its principal axes and serves as preconditioner.
-    """
-
-    def __init__(self, points: Array) -> None:
-        """The points are centred."""
-        variances, self._axes = np.linalg.eigh(points.T @ points / len(points))
-        self._variances = np.maximum(variances, 0)
-        self._points = points @ self._axes
-        self._squares = 2 * half_squares(self._points)
+    def __init__(self, points: Doubles, k: int) -> None:
+        """The points are centred, and those nearest the centre are in most neighbourhoods."""
+        squares = np.einsum("nd,nd->n", points, points)
+        base = np.sort(np.argsort(squares, kind="stable")[:k]).astype(np.int32)
+        self._origin = points[base].mean(axis=0)
+        centred = points[base] - self._origin
+        axes = np.linalg.eigh(centred.T @ centred)[1]
+        turned, kernels = (points - self._origin) @ axes, chosen_kernels()
+        rough = core.OverlapSolver32(turned.astype(np.float32), base[None], kernels)
+        self._by_precision: dict[type, tuple[Array, core.OverlapSolver32]] = {
+            np.float32: (axes.astype(np.float32), rough),
+            np.float64: (axes, core.OverlapSolver64(turned, base[None], kernels)),
+        }
 
     @staticmethod
     def pays(count: int, k: int, dim: int) -> bool:
         return dim < count and k * min(k, dim) > 40 * count
 
-    def solve(self, queries: Array, near: Indices, regularisation: float) -> tuple[Array, Array]:
-        """Weights over all the points, and which rows to trust."""
-        points, k = self._points, near.shape[1]
-        x = queries @ self._axes
-        mask = np.zeros((len(x), len(points)), points.dtype)
-        np.put_along_axis(mask, near, 1, axis=1)
-        mean = mask @ points / k
-        residual = x - mean
-        magnitude = (mask @ self._squares)[:, None]
-        trace = magnitude - k * _dots(mean, mean) + k * _dots(residual, residual)
-        # Far from the centre, a tight neighbourhood is lost in the rounding of these products.
-        trusted = trace > 0.01 * magnitude
-        ridge = np.where(trusted, regularisation * trace, 1).astype(points.dtype)
-        scale = 1 / (k * self._variances + ridge)
+    def solve(
+        self, queries: Array, near: Indices, regularisation: float, tolerance: float = 1e-4
+    ) -> tuple[Array, Array]:
+        """Weights over all the points, in the queries' precision, and which rows to trust.
 
-        def spread(z: Array) -> Array:
-            products: Array = z @ points.T
-            products -= _dots(mean, z)
-            products *= mask
-            return products
-
-        z, direction = np.zeros_like(x), residual * scale
-        size = _dots(residual, direction)
-        # Not relative to `size`, which is mostly directions that the window lacks if x has any.
-        goal = _TOLERANCE**2 * (1 / k + _dots(direction, k * self._variances * direction))
-        for _ in range(_MAX_STEPS):
-            # A row stops once it has converged, so that it does not depend on its block.
-            if not (active := trusted & (size > goal)).any():
-                break
-            image = spread(direction) @ points + ridge * direction
-            step = _ratio(size, _dots(direction, image), active)
-            z += step * direction
-            residual -= step * image
-            previous, size = size, _dots(residual, residual * scale)
-            direction = residual * scale + _ratio(size, previous, active) * direction
-        return spread(z) + mask / k, (trusted & (size <= goal)).ravel()
-
-
-def _dots(a: Array, b: Array) -> Array:
-    dots: Array = np.einsum("nd,nd->n", a, b)[:, None]
-    return dots
-
-
-def _ratio(a: Array, b: Array, where: Array) -> Array:
-    ratio: Array = np.divide(a, b, out=np.zeros_like(a), where=where)
-    return ratio
+        `tolerance` is relative to the weights' length.
+        """
+        axes, solver = self._by_precision[queries.dtype.type]
+        turned = (queries - self._origin.astype(queries.dtype)) @ axes
+        return solver.solve(turned, near, regularisation, tolerance)

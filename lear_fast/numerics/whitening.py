@@ -1,11 +1,12 @@
 """Whitening: it evens out the variance of the principal components, as MLLE mostly does."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from ..support.native import chosen_kernels, core
 from ..support.progress import Watcher, stage
+from ..support.states import State, check_version
 from ..support.threads import in_order, serial_blas, spans
 from .rows import Array, Doubles, Matrix
 
@@ -44,19 +45,22 @@ class Whitening:
         scatter = np.zeros((dim, dim))
 
         def work(span: slice) -> Array:
-            centred = matrix[rows[span]] - mean
-            product: Array = centred.T @ centred
+            with np.errstate(over="ignore", invalid="ignore"):
+                centred = matrix[rows[span]] - mean
+                product: Array = centred.T @ centred
             return product
 
         def collect(span: slice, product: Array) -> None:
             np.add(scatter, product, out=scatter)
             advance(span.stop)
 
-        with serial_blas():
+        with serial_blas(), np.errstate(over="ignore", invalid="ignore"):
             with stage(progress, "fitting", len(rows)) as advance:
                 in_order(work, blocks, threads, collect)
             if not scatter.any():
                 raise ValueError("the vectors to fit on are all the same: choose others")
+            if not np.isfinite(scatter).all():
+                raise ValueError("squares of the vectors overflow: rescale them to ordinary sizes")
             variances, axes = np.linalg.eigh(scatter / len(rows))
             unit = float(np.sqrt(variances.mean()))
             projection = axes / np.sqrt(variances / unit**2 + SHRINKAGE) @ axes.T
@@ -75,32 +79,30 @@ class Whitening:
                 f"the vectors have {matrix.shape[1]:,} dimensions, and those that the whitening "
                 f"was fitted on had {dim:,}: give vectors of the same model"
             )
-        chosen = np.arange(len(matrix)) if rows is None else rows
-        out = np.empty((len(chosen), dim), np.float32)
+        out = np.empty((len(matrix if rows is None else rows), dim), np.float32)
+        projection = core.Projection(self.mean, 1 / self.unit, self.projection, chosen_kernels())
 
         def work(span: slice) -> None:
-            block = matrix[chosen[span]]
-            padded = np.zeros((192, dim), np.float32)  # BLAS picks its kernel by the shape
-            with np.errstate(over="ignore", invalid="ignore"):
-                padded[: len(block)] = (block - self.mean) * (1 / self.unit)
-                out[span] = (padded @ self.projection)[: len(block)]
-            out[span][~block.any(axis=1)] = 0
-            if len(far := chosen[span][~np.isfinite(out[span]).all(axis=1)]):
+            block = matrix[span] if rows is None else matrix[rows[span]]
+            done = projection.apply(np.require(block, requirements=["C", "A"]), out[span])
+            if done < len(block):
+                far = span.start + done if rows is None else rows[span][done]
                 raise ValueError(
-                    f"row {far[0]:,} is out of all proportion to the vectors that the whitening "
+                    f"row {far:,} is out of all proportion to the vectors that the whitening "
                     "was fitted on: bring all vectors to one scale"
                 )
 
-        with serial_blas(), stage(progress, "placing", len(out)) as advance:
+        with stage(progress, "placing", len(out)) as advance:
             in_order(work, spans(len(out), 192), threads, lambda span, _: advance(span.stop))
         return out
 
-    def to_state(self) -> dict[str, Any]:
+    def to_state(self) -> State:
         return {"version": 1, "mean": self.mean, "unit": self.unit, "projection": self.projection}
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> "Whitening":
+    def from_state(cls, state: State) -> "Whitening":
         """Native code will trust the shapes, and the state may come from a damaged file."""
+        check_version(state, "whitening", 1)
         mean = np.ascontiguousarray(state["mean"], np.float64)
         projection = np.ascontiguousarray(state["projection"], np.float32)
         if mean.ndim != 1 or projection.shape != 2 * mean.shape:

@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from lear_fast.manifold import embedding
+from lear_fast.manifold import alignment, embedding
+from lear_fast.numerics.weights import Overlap
+from lear_fast.support.threads import serial_blas
 
 
 @pytest.mark.parametrize(("k", "components"), [(12, 2), (5, 2), (12, 8), (5, 5)])
@@ -33,8 +35,20 @@ def test_the_alignment_matrix_is_the_sum_of_the_local_costs(k, eta):
         )
         errors = np.vstack([w, -np.ones(w.shape[1])])
         expected[np.ix_([*rows, own], [*rows, own])] += errors @ errors.T
-    found = embedding.alignment(points, near, 0.01, eta, 2, False)
+    found = alignment.matrix(points, near, None, 0.01, eta, 2, False)
     assert_allclose(found, np.tril(expected), atol=1e-7)
+
+
+@pytest.mark.parametrize("thinnest", [1, 0.1, 0.003], ids=["round", "flat", "very flat"])
+def test_wide_neighbourhoods_in_float32_agree_with_float64(thinnest):
+    random = np.random.default_rng(0)
+    with serial_blas():
+        turn = np.linalg.qr(random.normal(size=(128, 128)))[0]
+        points = random.normal(size=(330, 128)) * np.geomspace(1, thinnest, 128) @ turn
+        near = twins.nearest(points, points, 257, skip_self=True)
+        expected = alignment.matrix(points, near, None, 1e-3, 0, 2, False)
+        found = alignment.matrix(points, near, Overlap(points, 257), 1e-3, 0, 2, False)
+    assert_allclose(found, expected, atol=1e-5 * expected.max())
 
 
 @given(st.integers(0, 2**32 - 1), st.integers(2, 100), st.integers(0, 6), st.data())

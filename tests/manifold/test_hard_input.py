@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from numpy.testing import assert_allclose, assert_array_equal
 
 from lear_fast import GeodesicMLLE, refine
-from lear_fast.manifold import embedding
+from lear_fast.manifold import costs
 from lear_fast.manifold import geodesics as neighbours
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -20,7 +20,9 @@ weightings = pytest.mark.parametrize("weights", ["single", "multiple"])
 
 
 def assert_is_an_embedding(model):
-    found = model.embedding_
+    found = model._chart.embedding  # of the distinct points, which span so many axes at most
+    assert not found[:, len(found) - 1 :].any()
+    found = found[:, : len(found) - 1]
     assert_allclose(found.T @ found, np.eye(found.shape[1]), atol=1e-8)
     assert_allclose(found.sum(axis=0), 0, atol=1e-8)
 
@@ -120,6 +122,7 @@ def test_one_point_among_duplicates_gives_equal_eigenvalues(count):
     assert_is_an_embedding(GeodesicMLLE(n_neighbors=1, n_components=1).fit(points))
 
 
+@pytest.mark.filterwarnings("ignore:n_neighbors is")
 @settings(max_examples=150)
 @given(
     arrays(
@@ -149,8 +152,8 @@ def test_any_finite_points_are_embedded(points, metric, weights, data):
     [(20_001, 10**13, "20,001 points.* limit"), (10_000, 10**9, r"10,000 points.* 1\.0 GB")],
 )
 def test_too_large_a_window_is_refused_before_any_work(monkeypatch, count, memory, message):
-    monkeypatch.setattr(embedding, "memory", lambda: memory)
-    monkeypatch.setattr(neighbours, "nearest", lambda *_: pytest.fail("the work began"))
+    monkeypatch.setattr(costs, "memory", lambda: memory)
+    monkeypatch.setattr(neighbours, "nearest_rows", lambda *_: pytest.fail("the work began"))
     points = twins.cloud(count, 2)
     with pytest.raises(ValueError, match=message):
         GeodesicMLLE(n_neighbors=5).fit(points)

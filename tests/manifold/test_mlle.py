@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 
 import manifold_twins as twins
 import numpy as np
@@ -13,8 +14,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from lear_fast import GeodesicMLLE, Vectors
-from lear_fast.manifold.mlle import PlainLLE
-from lear_fast.numerics.weights import BatchedSolver
+from lear_fast.manifold.chart import Chart, Solving
+from lear_fast.numerics.weights import Overlap
 from lear_fast.support.threads import serial_blas
 
 ROLL, ALONG = make_swiss_roll(500, random_state=0)
@@ -22,10 +23,15 @@ ROLL, ALONG = make_swiss_roll(500, random_state=0)
 
 def both(points, k, components, method="modified"):
     options = {"n_neighbors": k, "n_components": components}
-    kind = GeodesicMLLE if method == "modified" else PlainLLE
     theirs = LocallyLinearEmbedding(**options, method=method, eigen_solver="dense")
     with serial_blas():
-        return kind(**options, metric="euclidean").fit(points), theirs.fit(points)
+        theirs.fit(points)
+    ours = GeodesicMLLE(**options, metric="euclidean").fit(points)
+    if method == "standard":  # which only `refine` offers
+        solving = Solving(False, 1e-3, 2, False)
+        ours._chart = Chart.fit(points, k, components, "euclidean", solving, modified=False)[0]
+        ours.embedding_ = ours._chart.embedding
+    return ours, theirs
 
 
 @pytest.mark.parametrize("method", ["modified", "standard"])
@@ -33,7 +39,7 @@ def test_cosines_of_real_words_agree_with_scikit_learn(sample, method):
     matrix = sample[0].matrix[:, :80]
     window, words = matrix[1000:1200], matrix[1150:1350]
     ours, theirs = both(window.astype(np.float64), 120, 80, method)
-    assert BatchedSolver.pays(200, 120, 80)
+    assert Overlap.pays(200, 120, 80)
     with serial_blas():
         expected = twins.cosines(theirs.transform(words.astype(np.float64)))
     for dtype in (np.float32, np.float64):
@@ -76,7 +82,7 @@ def test_multiple_weights_place_a_point_by_equation_8(k, components):
     model = GeodesicMLLE(n_neighbors=k, n_components=components, weights="multiple").fit(points)
     near = twins.nearest(queries, points, k)
     for query, rows, found in zip(queries, near, model.transform(queries), strict=True):
-        w = twins.multiple_weights(points[rows] - query, 1e-3, model._eta)
+        w = twins.multiple_weights(points[rows] - query, 1e-3, model._chart.eta)
         guesses = w.T @ model.embedding_[rows]
         assert_allclose(found, np.linalg.lstsq(np.ones((len(guesses), 1)), guesses, -1)[0][0])
 
@@ -86,7 +92,7 @@ def test_rows_that_the_batched_solver_leaves_are_placed_directly(dtype):
     points = twins.cloud(300, 100).astype(dtype)
     points[:150] = 9 + points[:150] / 100
     model = GeodesicMLLE(n_neighbors=140).fit(points)
-    assert BatchedSolver.pays(300, 140, 100)
+    assert Overlap.pays(300, 140, 100)
     queries = points[140:160]
     near = twins.nearest(queries, points, 140)
     weights = [twins.single_weights(g, 1e-3) for g in points[near] - queries[:, None]]
@@ -148,3 +154,26 @@ def test_vectors_are_taken_in_any_form(tmp_path):
     expected = GeodesicMLLE(n_neighbors=10).fit_transform(matrix)
     for form in [vectors, dict(zip(vectors, matrix, strict=True)), tmp_path / "in.vec", *arrays]:
         assert_allclose(GeodesicMLLE(n_neighbors=10).fit_transform(form), expected, atol=1e-6)
+
+
+def test_a_pickle_holds_a_versioned_state():
+    model = GeodesicMLLE(n_neighbors=12, n_components=2).fit(ROLL[:60])
+    state = model.__getstate__()
+    assert set(state) == {"version", "attributes", "chart"}
+    assert " ".join(state["chart"]) == "version centre unit points embedding neighbours eta"
+    with pytest.raises(ValueError, match="upgrade lear_fast"):
+        model.__setstate__(state | {"version": 2})
+
+
+def test_each_duplicate_has_its_row_of_the_embedding():
+    once = GeodesicMLLE(n_neighbors=12, n_components=2).fit(ROLL[:100])
+    rows = [*range(100), 7, 7, 50]
+    repeated = GeodesicMLLE(n_neighbors=12, n_components=2).fit(ROLL[rows])
+    assert_allclose(repeated.embedding_, once.embedding_[rows], atol=1e-6)
+
+
+def test_the_kept_pickle_opens():
+    window = np.arange(24.0).reshape(8, 3) ** 2 % 11  # what it was fitted on
+    model = pickle.loads((Path(__file__).parents[1] / "promises/version2/mlle.pickle").read_bytes())
+    expected = GeodesicMLLE(n_neighbors=5).fit(window).transform(window + 0.1)
+    assert_allclose(model.transform(window + 0.1), expected, atol=1e-6)

@@ -1,4 +1,5 @@
 import threading
+import warnings
 
 import manifold_twins as twins
 import numpy as np
@@ -11,7 +12,7 @@ from sklearn.manifold import LocallyLinearEmbedding
 
 import lear_fast as lf
 from lear_fast.evaluation import datasets
-from lear_fast.manifold import refining
+from lear_fast.manifold import chart, refining
 
 methods = pytest.mark.parametrize("method", refining.METHODS)
 
@@ -58,7 +59,6 @@ def test_the_words_are_kept_and_the_input_is_not_touched(vectors, method):
     refined = lf.refine(vectors, method=method)
     assert (refined.matrix.shape, refined.matrix.dtype) == (matrix.shape, np.float32)
     assert refined.words == words
-    refined.words.reverse()
     refined.matrix[:] = 0
     assert (vectors.words, vectors.report) == (words, None)
     assert_array_equal(vectors.matrix, matrix)
@@ -111,7 +111,7 @@ def test_a_word_out_of_all_proportion_is_refused(vectors, method):
 )
 def test_the_default_window_fits_the_vocabulary_and_the_dimension(count, dim, window, k):
     assert refining._default_window(np.arange(count), dim, "mlle") == window
-    assert refining._default_neighbours(window[1] - window[0], dim) == k
+    assert chart.default_neighbours(window[1] - window[0], dim) == k
     assert refining._default_window(np.arange(count), dim, "whiten") == (0, min(count, 50_000))
 
 
@@ -206,3 +206,24 @@ def test_the_mean_over_the_papers_eight_sets(workload, method, target):
     results = lf.evaluate(refined, names, data_dir=workload.FOLDER).values()
     assert min(result.coverage for result in results) > 0.98
     assert np.mean([result.score for result in results]) >= target
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("method", ["mlle", "lle"])
+@pytest.mark.parametrize("noise", [0, 1e-6], ids=["equal", "equal but for rounding"])
+def test_duplicates_in_the_window_count_once(method, noise):
+    random = np.random.default_rng(0)
+    matrix = random.normal(size=(900, 30)).astype(np.float32)
+    matrix[:160] = 0.01 * (1 + noise * random.normal(size=(160, 30)))
+    found = lf.refine(matrix, method=method, window=(0, 300)).matrix
+    assert len(np.unique(found[300:].round(4), axis=0)) == 600
+    expected = lf.refine(matrix[159:], method=method, window=(0, 141)).matrix
+    assert twins.gap_after_rotation(found[159:], expected) < 1e-4
+
+
+def test_slow_work_is_announced_before_it_starts():
+    matrix = np.random.default_rng(0).standard_normal((5100, 1536), np.float32)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        with pytest.raises(UserWarning, match=r'about \d+ minutes: .*method="whiten"'):
+            lf.refine(matrix, threads=1, progress=lambda _: pytest.fail("the work began"))

@@ -1,0 +1,56 @@
+"""The alignment matrix: the sum of each neighbourhood's cost."""
+
+import numpy as np
+
+from ..numerics.rows import Doubles, Indices
+from ..numerics.weights import Multiple, Overlap, block_size, multiple_weights, single_weights
+from ..support.native import chosen_kernels, core
+from ..support.progress import Watcher, stage
+from ..support.threads import in_order, spans
+
+# Float32 is enough where both spaces are this wide: the matrix then has a wide gap in its spectrum.
+_WIDE = 128
+
+
+def matrix(
+    points: Doubles,
+    near: Indices,
+    overlap: Overlap | None,
+    regularisation: float,
+    eta: float | None,
+    threads: int,
+    progress: Watcher,
+) -> Doubles:
+    """The lower triangle of the matrix of Eq. 6; of plain LLE's, if `eta` is None.
+
+    Each row of `near` ascends. Blocks are added in order, whichever thread made them.
+    """
+    (count, k), dim = near.shape, points.shape[1]
+    total, rough = np.zeros((count, count)), points.astype(np.float32)
+
+    def work(span: slice) -> Multiple:
+        if eta is None:
+            w = single_weights(points, points[span], near[span], regularisation)
+            return Multiple(w, np.ones(len(w), np.int32), w[:, :, None] * w[:, None, :])
+        if overlap and eta == 0 and min(dim, k - dim) >= _WIDE:
+            w, solved = overlap.solve(points[span], near[span], regularisation, 1e-6)
+            w = np.take_along_axis(w, near[span], axis=1)
+            means, blocks = np.empty_like(w), np.empty((w.size, core.padded(k)), np.float32)
+            if solved.all() and core.alignment_blocks(
+                rough, rough[span], near[span], w, means, blocks, chosen_kernels()
+            ):
+                return Multiple(means, np.full(len(w), k - dim, np.int32), blocks)
+        return multiple_weights(points, points[span], near[span], regularisation, eta, True)
+
+    def collect(span: slice, local: Multiple) -> None:
+        assert local.blocks is not None
+        core.add_blocks(total, near[span], local.blocks.reshape(-1, local.blocks.shape[-1]))
+        own = np.arange(span.start, span.stop)[:, None]
+        lower = np.maximum(own, near[span]), np.minimum(own, near[span])
+        np.subtract.at(total, lower, local.means * local.counts[:, None])
+        total[own, own] += local.counts[:, None]
+        advance(span.stop)
+
+    with stage(progress, "fitting", count) as advance:
+        in_order(work, spans(count, min(block_size(k, dim), (1 << 20) // k**2)), threads, collect)
+    return total

@@ -1,0 +1,46 @@
+"""The memory and the time that a window needs, told before the work starts."""
+
+from ..numerics.weights import Overlap
+from ..support.limits import cpus, memory
+from ..support.progress import warn_if_slow
+
+MAX_WINDOW = 20_000
+_RATE = 6e10  # float32 operations a second on one thread; the counts below are in those terms
+
+
+def check_size(count: int, k: int, dim: int, threads: int) -> None:
+    needed = 8 * (2 * count**2 + 2 * count * k + 4 * count * dim + 4 * threads * k * (k + dim))
+    if count > MAX_WINDOW or needed > memory():
+        raise ValueError(
+            f"a window of {count:,} points needs {needed / 1e9:,.1f} GB of memory; there are "
+            f"{memory() / 1e9:,.1f} GB, and the limit is {MAX_WINDOW:,} points: "
+            "fit on a few thousand, and transform the rest"
+        )
+
+
+def fitting(count: int, k: int, dim: int, components: int, modified: bool) -> float:
+    """Seconds on one thread, roughly."""
+    least = min(k, dim)
+    if not modified:
+        block = 50 * k**2
+    elif components < least or k <= dim:
+        block = 10 * k * dim * least + 40 * least**3
+    else:
+        block = 2 * k * dim**2 + k**2 * dim
+    return count * placing(count, k, dim, False) + (count * block + 10 * count**3) / _RATE
+
+
+def placing(count: int, k: int, dim: int, multiple: bool) -> float:
+    """The same, for each point."""
+    least = min(k, dim)
+    if not multiple and Overlap.pays(count, k, dim):
+        return (60 * k + 6 * count) * dim / _RATE
+    return (2 * count * dim + 4 * k * dim * least + 4 * least**3) / _RATE
+
+
+def warn_of(seconds: float, threads: int, dim: int) -> None:
+    warn_if_slow(
+        seconds / min(threads, cpus()),
+        f"embedding these vectors of {dim:,} dimensions on their manifold",
+        'refine with method="whiten" takes seconds',
+    )
