@@ -4,7 +4,7 @@ Every reader ends in `link`, so a repeated id, a missing parent or a cycle has o
 whatever form it comes.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import compress, repeat
 from typing import NamedTuple
@@ -43,6 +43,7 @@ class Draft:
     definitions: list[str] = field(default_factory=list)  # one for each row, or none at all
     lines: Sequence[int] | None = None
     notes: list[str] = field(default_factory=list)  # what was skipped, and why
+    obsolete: Collection[str] = ()  # the ids that were left out as such
 
 
 class Hierarchy(NamedTuple):
@@ -53,7 +54,7 @@ class Hierarchy(NamedTuple):
     edges: Indices  # (child, parent), by child and then in the order given
     synonyms: Listing  # by row likewise
     notes: list[str]
-    outside: Listing = NOTHING  # parents that are no concept
+    outside: Listing = NOTHING  # parents that are no concept, if they were asked for
     rows: dict[str, int] | None = None  # of each id, where that is at hand
 
 
@@ -77,7 +78,10 @@ def link(draft: Draft, source: PathLike, *, keep_outside: bool = False) -> Hiera
     children = merged[np.asarray(draft.parents.rows, np.intp)]
     parents = np.fromiter(map(rows.get, named, repeat(-1)), np.int32, len(named))
     lost, own = parents < 0, parents == children
-    outside = Listing(children[lost], [named[at] for at in np.flatnonzero(lost)])
+    places = np.flatnonzero(lost).tolist()
+    stale = [named[at] for at in places if named[at] in draft.obsolete]
+    places = [at for at in places if named[at] not in draft.obsolete]
+    outside = Listing(children[places], [named[at] for at in places])
     edges = np.compress(~(lost | own), np.column_stack([children, parents]), axis=0)
     edges = edges[np.argsort(edges[:, 0], kind="stable")]
     if (edges[1:, 0] == edges[:-1, 0]).any():
@@ -97,21 +101,16 @@ def link(draft: Draft, source: PathLike, *, keep_outside: bool = False) -> Hiera
         definitions or [""] * len(ids),
         edges,
         _in_order(merged[np.asarray(draft.synonyms.rows, np.intp)], draft.synonyms.texts),
-        [*draft.notes, *selves, *missing, *cycles],
-        outside,
+        [
+            *draft.notes,
+            *note("edges to an obsolete parent, left out", stale),
+            *selves,
+            *missing,
+            *cycles,
+        ],
+        outside if keep_outside else NOTHING,
         rows,
     )
-
-
-def pairs(
-    tree: Hierarchy, key: str
-) -> tuple[list[str], Indices, Indices]:  # terms, which may repeat; synonyms; hypernyms
-    """A concept has one id, so by id there are no synonyms."""
-    if key == "id":
-        return tree.ids, np.empty((0, 2), np.int32), tree.edges
-    others = len(tree.labels) + np.arange(len(tree.synonyms.texts))
-    synonyms = np.column_stack([tree.synonyms.rows, others]).astype(np.int32)
-    return tree.labels + tree.synonyms.texts, synonyms, tree.edges
 
 
 def _merge(

@@ -1,25 +1,30 @@
 """Pairs of terms under three relations."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sized
-from itertools import chain, islice
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..io import hierarchy
-from ..io.ontologies import obo, skos, wordnet
+from ..io import relations, taxonomies
+from ..io.hierarchy import Hierarchy, link
+from ..io.ontologies import obo, wordnet
+from ..io.sources import Source
 from ..io.streams import PathLike
-from ..io.tables import pairs
-from ..io.tables.pairs import Columns
+from ..io.tables import frames, layouts
+from ..io.tables.layouts import Columns
+from ..io.tables.pairs import Numbering, Pairs
 from ..numerics.graphs import first_occurrences, transitive_closure
 from ..numerics.rows import Indices, distinct
-from ..support.checks import check_names
+from ..support.checks import check_choice, check_names
+from ..support.states import State, check_version
 from ..support.wording import preview, quoted, warn
 from ..support.words import Word, as_words, fold
+from . import given
 
 RELATIONS = ("synonyms", "hypernyms", "antonyms")  # in the native trainer's order
+
+_VERSION = 1
 
 Relation: TypeAlias = PathLike | Iterable[Any] | None
 Pair: TypeAlias = tuple[Word, Word]
@@ -30,8 +35,12 @@ class Constraints:
 
     Each is an iterable of pairs, a dict of head word to related words, a data frame or a path.
     `columns` picks two columns of a file or frame, by name or by number from 0; "all" reads each
-    row as a head word and its related words.
+    row as a head word and its related words. A taxonomy, in any form that `Taxonomy.load`
+    reads, gives its direct edges or its synonyms, by label.
     """
+
+    _terms: list[Word]
+    _pairs: dict[str, Indices]
 
     def __init__(
         self,
@@ -42,34 +51,43 @@ class Constraints:
         columns: Columns = None,
         encoding: str | None = None,
     ) -> None:
-        # Each term is held once, and the pairs as its number: millions of pairs stay small.
-        numbers = _numbering()
-        self._pairs = {
-            name: _number(name, _read(name, source, columns, encoding), numbers)
-            for name, source in zip(RELATIONS, (synonyms, hypernyms, antonyms), strict=True)
-        }
-        self._terms = as_words(numbers)
+        layouts.check(columns)
+        sources = dict(zip(RELATIONS, (synonyms, hypernyms, antonyms), strict=True))
+        tabled = any(map(_is_table, sources.values()))
+        self._hold(
+            {
+                name: _read(name, source, columns, encoding, tabled)
+                for name, source in sources.items()
+            }
+        )
 
     @classmethod
     def from_wordnet(cls, folder: PathLike) -> "Constraints":
-        """WordNet's synonyms and antonyms, and its noun and verb hypernyms, already closed."""
-        return cls._of(*wordnet.read(folder))
+        """WordNet's synonyms and antonyms, and its noun and verb hypernyms, already closed.
+
+        `folder` holds data.noun and the others, or is a zip of them as NLTK keeps it.
+        """
+        return cls._of(*wordnet.read(folder), "all")
 
     @classmethod
     def from_obo(
         cls, path: PathLike, *, key: str = "label", encoding: str | None = None
     ) -> "Constraints":
         """An OBO ontology's direct is_a edges, by "label" (with exact synonyms) or by "id"."""
-        synonyms, hypernyms = obo.read(path, key, encoding)
-        return cls(synonyms=synonyms, hypernyms=hypernyms)
+        check_choice("key", key, ("label", "id"))
+        tree = link(obo.read(Source(path, encoding)), path, keep_outside=True)
+        return cls()._hold(relations.of_hierarchy(tree, key))
 
     @classmethod
     def from_skos(
         cls, path: PathLike, *, key: str = "label", language: str = "en"
     ) -> "Constraints":
         """A SKOS thesaurus's direct edges, by "label" (with alternative labels) or by "id"."""
-        synonyms, hypernyms = skos.read(path, key, language)
-        return cls(synonyms=synonyms, hypernyms=hypernyms)
+        check_choice("key", key, ("label", "id"))
+        wanted = str(language) if key == "label" else None
+        draft = taxonomies.read(Source(path, None), format="skos", language=wanted)
+        found = from_hierarchy(link(draft, path, keep_outside=True), key)
+        return cls(synonyms=sorted(found.synonyms), hypernyms=sorted(found.hypernyms))
 
     @property
     def synonyms(self) -> list[Pair]:
@@ -84,7 +102,18 @@ class Constraints:
         return self._listed("hypernyms")
 
     def closure(self) -> "Constraints":
-        """The same, with every hypernym of a hypernym added."""
+        """The same, with every hypernym of a hypernym added.
+
+        It helps `hypernyms` queries and entailment scores. To find direct parents, do not close:
+        a grandparent would train as a parent does. WordNet is closed already, and stays as it is.
+        """
+        if self._by_sense == "all":
+            return self._of(self._terms, self._pairs, "all")
+        if self._by_sense == "some":
+            warn(
+                "WordNet's hypernyms are closed already, and closing them by word chains through "
+                "unrelated senses: close the other pairs first, and then add WordNet's"
+            )
         self._warn_of_broken_chains()
         closed = transitive_closure(self._pairs["hypernyms"], len(self._terms))
         return self._of(self._terms, self._pairs | {"hypernyms": closed})
@@ -94,19 +123,20 @@ class Constraints:
         banned = set(map(fold, as_words(words)))
         named = np.array([fold(term) in banned for term in self._terms], bool)
         kept = {name: rows[~named[rows].any(axis=1)] for name, rows in self._pairs.items()}
-        return self._of(self._terms, kept)
+        return self._of(self._terms, kept, self._by_sense)
 
     def __or__(self, other: "Constraints | Mapping[str, Relation]") -> "Constraints":
         other = as_constraints(other)
-        numbers = _numbering()
-        ours, theirs = (
-            np.array([numbers[term] for term in side._terms], np.int32) for side in (self, other)
-        )
+        numbers = Numbering()
+        ours, theirs = numbers.of(self._terms), numbers.of(other._terms)
         joined = {
             name: np.concatenate([ours[self._pairs[name]], theirs[other._pairs[name]]])
             for name in RELATIONS
         }
-        return self._of(list(numbers), joined)
+        kinds = {side._by_sense for side in (self, other) if len(side._pairs["hypernyms"])}
+        return self._of(
+            list(numbers), joined, "some" if len(kinds) > 1 else max(kinds, default="none")
+        )
 
     def __ror__(self, other: Mapping[str, Relation]) -> "Constraints":
         return as_constraints(other) | self
@@ -119,11 +149,36 @@ class Constraints:
         counts = ", ".join(f"{len(rows):,} {name}" for name, rows in self._pairs.items())
         return f"<Constraints: {counts}>"
 
+    def __getstate__(self) -> State:
+        return {
+            "version": _VERSION,
+            "terms": self._terms,
+            **self._pairs,
+            "by_sense": self._by_sense,
+        }
+
+    def __setstate__(self, state: State) -> None:
+        if "version" not in state:  # the attributes, as the first release pickled them
+            state = {"version": 1, "terms": state["_terms"], **state["_pairs"], "by_sense": "none"}
+        check_version(state, "set of constraints", _VERSION)
+        self._terms, self._by_sense = state["terms"], state["by_sense"]
+        self._pairs = {name: state[name] for name in RELATIONS}
+
     @classmethod
-    def _of(cls, terms: list[Word], numbered: dict[str, Indices]) -> "Constraints":
+    def _of(
+        cls, terms: list[Word], numbered: dict[str, Indices], by_sense: str = "none"
+    ) -> "Constraints":
         constraints = cls()
-        constraints._terms, constraints._pairs = terms, numbered
+        constraints._terms, constraints._pairs, constraints._by_sense = terms, numbered, by_sense
         return constraints
+
+    def _hold(self, found: Mapping[str, Pairs]) -> "Constraints":
+        numbers = Numbering()
+        every = {name: found.get(name, relations.NO_PAIRS) for name in RELATIONS}
+        self._pairs = {name: numbers.of(terms)[rows] for name, (terms, rows) in every.items()}
+        self._terms = as_words(numbers)
+        self._by_sense = "none"  # of the hypernyms are closed sense by sense; or "some", or "all"
+        return self
 
     def _warn_of_broken_chains(self) -> None:
         """Spellings are not merged, since Turkey is no turkey; but a slip would go unseen."""
@@ -152,12 +207,8 @@ def pairs_of(constraints: Constraints, relation: str) -> Indices:
     return constraints._pairs[relation]
 
 
-def from_hierarchy(tree: hierarchy.Hierarchy, key: str) -> Constraints:
-    terms, synonyms, hypernyms = hierarchy.pairs(tree, key)
-    numbers = _numbering()
-    merged = np.fromiter(map(numbers.__getitem__, terms), np.int32, len(terms))
-    numbered = {"synonyms": merged[synonyms], "hypernyms": merged[hypernyms]}
-    return Constraints._of(list(numbers), numbered | {"antonyms": np.empty((0, 2), np.int32)})
+def from_hierarchy(tree: Hierarchy, key: str) -> Constraints:
+    return Constraints()._hold(relations.of_hierarchy(tree, key))
 
 
 def as_constraints(source: Any) -> Constraints:
@@ -179,51 +230,19 @@ def _is_taxonomy(source: Any) -> bool:
     return isinstance(source, Mapping) and hasattr(source, "constraints")
 
 
-def _numbering() -> defaultdict[Any, int]:
-    numbers: defaultdict[Any, int] = defaultdict()
-    numbers.default_factory = numbers.__len__
-    return numbers
+def _is_table(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike) or frames.is_frame(source)
 
 
-def _read(name: str, source: Any, columns: Columns, encoding: str | None) -> Iterator[Any]:
+def _read(name: str, source: Any, columns: Columns, encoding: str | None, tabled: bool) -> Pairs:
+    """`tabled` says that some relation is a file or a frame, for which `columns` is then meant."""
     if source is None:
-        return iter(())
+        return relations.NO_PAIRS
     if isinstance(source, str | os.PathLike):
-        return pairs.read(source, name, columns, encoding)
-    if hasattr(source, "columns"):
-        return pairs.from_frame(source, name, columns)
-    if isinstance(source, Mapping):
-        return (
-            (head, word)
-            for head, related in source.items()
-            for word in (related if _is_group(related) else [related])
-        )
-    if not _is_group(source):
-        raise ValueError(f"{name} is {quoted(source)}: give pairs of words, or a path")
-    listed: Iterable[Any] = source.tolist() if isinstance(source, np.ndarray) else source
-    return iter(listed)
-
-
-def _is_group(value: Any) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
-
-
-def _is_pair(value: Any, *, ordered: bool) -> bool:
-    """A set has no first word, and a record would give its keys."""
-    if isinstance(value, Mapping) or (ordered and isinstance(value, set | frozenset)):
-        return False
-    return _is_group(value) and isinstance(value, Sized) and len(value) == 2
-
-
-def _number(name: str, source: Iterator[Any], numbers: dict[Any, int]) -> Indices:
-    pieces = [np.empty(0, np.int32)]
-    while piece := list(islice(source, 1 << 16)):
-        if not set(map(type, piece)) <= {tuple, list} or set(map(len, piece)) != {2}:
-            for pair in piece:
-                if not _is_pair(pair, ordered=name == "hypernyms"):
-                    raise ValueError(f"{name} holds {quoted(pair)}: give (word, word) pairs")
-        try:
-            pieces.append(np.fromiter(map(numbers.__getitem__, chain(*piece)), np.int32))
-        except TypeError as error:
-            raise ValueError(f"{name} holds something that is not a word: {error}") from None
-    return np.concatenate(pieces).reshape(-1, 2)
+        return relations.from_file(source, name, columns, encoding)
+    if frames.is_frame(source):
+        return relations.from_frame(*frames.columns_of(source), name, columns)
+    if _is_taxonomy(source):
+        found = as_constraints(source)
+        return Pairs(found._terms, found._pairs[name])
+    return given.read(name, source, columns, tabled)

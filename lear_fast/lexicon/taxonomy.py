@@ -1,17 +1,23 @@
 """Concepts with ids, names and parents."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from ..io import taxonomies
 from ..io.hierarchy import Draft, Hierarchy, Listing, link
+from ..io.sources import Source
+from ..io.streams import PathLike
+from ..io.tables import frames
+from ..io.taxonomies import writing
+from ..io.taxonomies.roles import Columns
 from ..numerics.graphs import adjacency
 from ..numerics.rows import Array, Indices
 from ..support.checks import check_choice
-from ..support.wording import preview, printable, quoted, warn
+from ..support.states import check_version
+from ..support.wording import preview, printable, quoted
 from ..support.words import fold
 from .concept import Concept
 from .constraints import Constraints, from_hierarchy
@@ -22,12 +28,58 @@ _VERSION = 1
 class Taxonomy(Mapping[str, Concept]):
     """A read-only mapping of id to `Concept`, in the order given. Printing it gives a summary.
 
-    `concepts` is an iterable of `Concept`. A concept may have any number of parents, and two
-    may share a label. A taxonomy is taken wherever constraints are.
+    `concepts` is an iterable of `Concept`, or a data frame, which is read as `load` reads a table.
+    A concept may have any number of parents, and two may share a label. A taxonomy is taken
+    wherever constraints are.
     """
 
-    def __init__(self, concepts: Iterable[Concept]) -> None:
-        self._tree = link(_draft(concepts), "the taxonomy")
+    def __init__(self, concepts: Iterable[Concept] | Any, *, columns: Columns = None) -> None:
+        if frames.is_frame(concepts):
+            self._tree = link(taxonomies.from_frame(concepts, columns), taxonomies.FRAME)
+        elif columns is not None:
+            raise ValueError("columns= is for a data frame: leave it out for Concepts")
+        else:
+            self._tree = link(_draft(concepts), "the taxonomy")
+
+    @classmethod
+    def load(
+        cls,
+        path: PathLike | Any,
+        *,
+        format: str | None = None,
+        encoding: str | None = None,
+        member: str | None = None,
+        sheet: str | int | None = None,
+        columns: Columns = None,
+        language: str = "en",
+    ) -> "Taxonomy":
+        """Reads a table, a list of paths, an outline, nested JSON or YAML, OBO, OWL or SKOS.
+
+        The form is told from the content, unless `format` is one of "table", "paths", "outline",
+        "json", "yaml", "obo", "owl" and "skos". `member` picks a file in a zip, and `sheet` one in
+        a workbook, by name or by number from 0. `columns` overrides a table's header: (child,
+        parent), three or more levels, or roles as in {"id": "Nr", "parent": "Above", "label": 2}.
+        `language` picks among labels. A data frame may stand for `path`. Nothing is fetched.
+        """
+        if not isinstance(language, str) or not language:
+            raise ValueError(f"language is {quoted(language)}: give a tag such as 'en' or 'de-CH'")
+        if frames.is_frame(path):
+            draft, path = taxonomies.from_frame(path, columns, language), taxonomies.FRAME
+        else:
+            source = Source(path, encoding, member)
+            draft = taxonomies.read(
+                source, format=format, sheet=sheet, columns=columns, language=language
+            )
+        taxonomy = cls.__new__(cls)
+        taxonomy._tree = link(draft, path)
+        return taxonomy
+
+    def save(self, path: PathLike, *, format: str | None = None) -> None:
+        """Writes a table (.csv, .tsv, .xlsx), SKOS (.ttl, .nt, .rdf) or .json.
+
+        Each loads back equal. `format` is such a suffix without its dot, and overrides it.
+        """
+        writing.save(self._tree, path, format)
 
     def find(self, text: str) -> list[Concept]:
         """The concepts that have this name, in any case: first by label, then by synonym."""
@@ -60,12 +112,6 @@ class Taxonomy(Mapping[str, Concept]):
     def constraints(self, *, key: str = "label") -> Constraints:
         """The direct edges as hypernyms: by "label", with the synonyms too, or by "id"."""
         check_choice("key", key, ("label", "id"))
-        if key == "label" and len(set(self._tree.labels)) < len(self):
-            shared = [label for label, count in Counter(self._tree.labels).items() if count > 1]
-            warn(
-                f"concepts that share a label are merged in the constraints ({len(shared):,} "
-                f"labels: {preview(shared, 3)}): key='id' keeps them apart"
-            )
         return from_hierarchy(self._tree, key)
 
     def __getitem__(self, id: str) -> Concept:
@@ -111,8 +157,7 @@ class Taxonomy(Mapping[str, Concept]):
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if state["version"] > _VERSION:
-            raise ValueError("this taxonomy was saved by a later release: upgrade lear_fast")
+        check_version(state, "taxonomy", _VERSION)
         ids = state["ids"]
         self._tree = Hierarchy(
             state["layout"],

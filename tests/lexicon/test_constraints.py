@@ -72,7 +72,7 @@ def test_one_name_decides_a_frames_direction(names):
 
 
 def test_a_frame_of_doubtful_direction_gets_a_warning():
-    frame = pytest.importorskip("pandas").DataFrame(PAIRS, columns=["Category", "Item"])
+    frame = pytest.importorskip("pandas").DataFrame(PAIRS, columns=["Category", "Thing"])
     with pytest.warns(UserWarning, match="first column for the specific word"):
         assert lf.Constraints(hypernyms=frame).hypernyms == PAIRS
 

@@ -1,5 +1,8 @@
 """WordNet's data.noun, data.verb, data.adj and data.adv, as wndb(5) lays them out."""
 
+import zipfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -7,6 +10,7 @@ import numpy as np
 from ...numerics.graphs import transitive_closure
 from ...numerics.rows import Indices
 from ...support.words import Word
+from ..sources import Source
 from ..streams import FileError, PathLike, as_path, text_lines
 
 _FILES = {"n": "data.noun", "v": "data.verb", "a": "data.adj", "r": "data.adv"}
@@ -18,10 +22,7 @@ def read(folder: PathLike) -> tuple[list[Word], dict[str, Indices]]:
     Hypernyms are closed among synsets and only then spelled out. Closing words would chain
     through unrelated senses.
     """
-    root = as_path(folder)
-    root = root / "dict" if (root / "dict").is_dir() else root
-    if not any((root / name).is_file() for name in _FILES.values()):
-        raise FileError(folder, "there is no data.noun here: name WordNet's dict folder")
+    root, lines_of = _files(folder)
     terms: dict[Word, int] = {}
     synsets: dict[str, int] = {}
     members: list[int] = []  # of one synset after another
@@ -29,7 +30,7 @@ def read(folder: PathLike) -> tuple[list[Word], dict[str, Indices]]:
     # Hypernyms and antonyms: the source synset, the target's key, and the two words' places.
     pointers: dict[str, list[tuple[int, str, str]]] = {"@": [], "!": []}
     for part, name in _FILES.items():
-        for number, line in enumerate(text_lines(root / name, None), 1):
+        for number, line in enumerate(lines_of(name), 1):
             if line[0] in " \n":  # the licence
                 continue
             try:
@@ -72,6 +73,28 @@ def read(folder: PathLike) -> tuple[list[Word], dict[str, Indices]]:
         "hypernyms": _rows(np.column_stack((spelling.T.tocsr() @ above @ spelling).nonzero())),
         "antonyms": _rows(antonyms),
     }
+
+
+def _files(folder: PathLike) -> tuple[Path, Callable[[str], Iterator[str]]]:
+    """Where they are, and a way to read each by its name."""
+    root = as_path(folder)
+    packed = root if root.suffix.lower() == ".zip" else Path(f"{root}.zip")
+    if packed.is_file() and not root.is_dir() and zipfile.is_zipfile(packed):
+        with zipfile.ZipFile(packed) as archive:
+            found = [name for name in archive.namelist() if name.split("/")[-1] == "data.noun"]
+        if len(found) != 1:
+            raise FileError(packed, "it has no data.noun, or several: unpack it and name a folder")
+
+        def lines_of(name: str) -> Iterator[str]:
+            for _, text in Source(packed, None, found[0].removesuffix("data.noun") + name).blocks():
+                yield from (line + "\n" for line in text[:-1].split("\n"))
+
+        return packed, lines_of
+    root = root / "dict" if (root / "dict").is_dir() else root
+    if not any((root / name).is_file() for name in _FILES.values()):
+        remedy = "unpack it, and name" if root.is_file() else "name"
+        raise FileError(folder, f"there is no data.noun here: {remedy} WordNet's dict folder")
+    return root, lambda name: text_lines(root / name, None)
 
 
 def _rows(pairs: Any) -> Indices:

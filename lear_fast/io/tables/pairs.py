@@ -1,239 +1,212 @@
-"""Pair lists, spreadsheets, head-word lexicons and data frames: which columns hold the words?
+"""Pair lists, head-word lexicons and data frames, as pairs of terms."""
 
-A layout is a list of columns: the head's, then its related words'. None stands for every column.
-"""
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain, combinations, product
+from typing import Any, NamedTuple
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
-from typing import Any, TypeAlias
+import numpy as np
 
-from ...support.wording import preview, printable, quoted, warn
-from ..streams import FileError, PathLike, plain_suffix
-from . import cells as tables
-from . import headers
-from .cells import Row
+from ...numerics.rows import Indices
+from ...support.wording import preview, printable, warn
+from ..sources import Source
+from ..streams import FileError, PathLike
+from . import delimited, frames, headers, layouts, lists
+from .layouts import ASK, Columns, Layout
+from .rows import Block, Row, Table, warn_of_comments
 
-Columns: TypeAlias = Sequence[str | int] | str | None
-Layout: TypeAlias = list[int] | None
+MAX_TERMS = 1000  # on a line of a search engine's synonyms, all of which pair with one another
 
-_MISSING = {"None", "nan", "<NA>"}
-_TITLE_ROWS = 10
-
-_FIRST_IS_SPECIFIC = (
-    "the first column for the specific word: name the columns child and parent to be sure"
-)
-_ASK = "say which two hold the words with columns=, or give columns='all' for head-word lists"
+_NULLS = ("NULL", "\\N", "owl:Thing", "http://www.w3.org/2002/07/owl#Thing")
+_RULE = re.compile(r"^[^#\t\n]*[^#\s,;\"] *=> *[^\s,;\"]", re.M)
 
 
-def read(
-    path: PathLike, relation: str, columns: Columns, encoding: str | None
-) -> Iterator[tuple[str, str]]:
-    _check(columns)
-    delimiter, rows = tables.read(path, encoding)
-    sample = list(islice(rows, tables.SAMPLE))
-    layout, start = _layout(path, sample, delimiter, relation, columns)
-    header = sample[start - 1].cells if start else []
-    widths = {len(row.cells) for row in sample[start:] if not row.marked} - {1}
-    doubtful, first, found = [], None, False
-    parents, parentless = set(), {}
-    for row in chain(sample[start:], rows):
-        line, cells = row.line, row.cells
-        if cells == header:  # files joined end to end repeat their header
+class Pairs(NamedTuple):
+    """Each term is held once, and the pairs as its number: millions of pairs stay small."""
+
+    terms: list[Any]
+    rows: Indices
+
+
+class Numbering(defaultdict[Any, int]):
+    def __init__(self) -> None:
+        super().__init__()
+        self.default_factory = self.__len__
+
+    def of(self, terms: Iterable[Any], count: int = -1) -> Indices:
+        return np.fromiter(map(self.__getitem__, terms), np.int32, count)
+
+
+def numbered(pairs: Iterable[Iterable[Any]]) -> Pairs:
+    numbers = Numbering()
+    rows = numbers.of(chain.from_iterable(pairs)).reshape(-1, 2)
+    return Pairs(list(numbers), rows)
+
+
+def read(table: Table, relation: str, columns: Columns) -> Pairs:
+    path = table.source
+    layout, start = layouts.of_table(table, relation, columns)
+    header = table.sample[start - 1].cells if start else []
+    widths = {len(row.cells) for row in table.sample[start:] if not row.marked} - {1}
+    numbers, parts = Numbering(), []
+    doubtful, first = [], None
+    parentless: dict[str, int] = {}
+    loose: list[str] = []  # the terms of single rows, since the last block
+    for piece in table.pieces(start):
+        if isinstance(piece, Block) and (both := _plain_columns(piece, layout, header)):
+            terms = [""] * (2 * len(piece.lines))
+            terms[::2], terms[1::2] = both
+            parts += [numbers.of(loose), numbers.of(terms, len(terms))]
+            loose = []
             continue
-        if row.comment:
-            if delimiter != " " and len(cells) in widths:
-                doubtful.append(row)
-            continue
-        first = first or row
-        if layout and len(cells) > len(header) == 2:
-            problem = f"{len(cells)} cells stand under 2 names: quote a term that holds "
-            raise FileError(path, f"{problem}{delimiter!r}, or {_ASK}", line)
-        if row.whole and (mixed := _other_delimiter(cells[0], delimiter, sample)):
-            problem = f"this line is split by {mixed!r} and the others by {delimiter!r}: use one"
-            raise FileError(path, problem, line)
-        if layout is not None:
-            cells = [cells[column] if column < len(cells) else "" for column in layout]
-        head, *related = cells
-        if not head and any(related):
-            problem = f"{preview(filter(None, related), 1)} has no partner: fill in the empty cell"
-            raise FileError(path, problem, line)
-        if header and relation == "hypernyms":
-            parents.update(related)
-            if head and not any(related):
-                parentless[head] = line
-        for word in related:
-            if word:
-                found = True
-                yield head, word
-    tables.warn_of_comments(path, doubtful)
-    if first and not found:
+        for row in [piece] if isinstance(piece, Row) else piece.rows():
+            if row.cells == header:  # files joined end to end repeat their header
+                continue
+            if row.comment:
+                doubtful += [row] * (table.delimiter != " " and len(row.cells) in widths)
+                continue
+            first = first or row
+            head, *related = _cells(table, row, layout, header)
+            if header and relation == "hypernyms" and head and not any(related):
+                parentless[head] = row.line
+            for word in filter(None, related):
+                loose += head, word
+        if len(loose) > 1 << 16:
+            parts.append(numbers.of(loose))
+            loose = []
+    rows = np.concatenate([*parts, numbers.of(loose)]).reshape(-1, 2)
+    warn_of_comments(path, doubtful)
+    if first and not len(rows):
         problem = f"no line holds a pair; this one has {preview(first.cells)}"
         remedy = "give two words, split by a tab, a comma, a semicolon or a space"
         raise FileError(path, f"{problem}: {remedy}", first.line)
-    _warn_of_orphans(path, {term: at for term, at in parentless.items() if term not in parents})
-    if not found:
+    if not len(rows):
         warn(f"{printable(path)} holds no pairs")
+    pairs = Pairs(list(numbers), rows)
+    if header:
+        name = header[min(layout[1] if layout else 1, len(header) - 1)]
+        pairs = _split_cells(pairs, name, parentless)
+        _warn_of_orphans(path, pairs, parentless)
+    return pairs
 
 
-def from_frame(frame: Any, relation: str, columns: Columns) -> Iterator[tuple[Any, Any]]:
-    _check(columns)
-    names = [str(name) for name in frame.columns]
-    if len(set(names)) < len(names):
-        raise ValueError(f"{relation} has the columns {preview(names, 10)}: give each its own name")
-    if columns is None:
-        layout = headers.layout(names, relation) or _of_two(names, relation)
-    else:
-        layout = list(range(len(names))) if columns == "all" else _chosen(names, columns)
-    if not layout or max(layout) >= len(names):
-        raise ValueError(f"{relation} has the columns {preview(names, 10)}: {_ASK}")
+def from_frame(names: list[Any], values: list[list[Any]], relation: str, columns: Columns) -> Pairs:
+    """Unlike a file's, its whole numbers stay numbers."""
+    titles = list(map(str, names))
+    layout = layouts.of_frame(titles, relation, columns)
     missing = 0
-    for head, *related in zip(*(frame[frame.columns[column]] for column in layout), strict=True):
-        for word in related:
-            if str(word) in _MISSING and not isinstance(word, str):
-                missing += 1
-            elif word != "":
-                yield _whole(head), _whole(word)
+
+    def given() -> Iterator[tuple[Any, Any]]:
+        nonlocal missing
+        for head, *related in zip(*(map(_term, values[at]) for at in layout), strict=True):
+            for cell in related:
+                for word in map(_term, cell) if frames.is_group(cell) else [cell]:
+                    if frames.is_missing(word):
+                        missing += 1
+                    elif word != "":
+                        yield head, word
+
+    try:
+        pairs = numbered(given())
+    except TypeError as error:
+        raise ValueError(f"{relation} holds something that is not a word: {error}") from None
     if missing:
         warn(
             f"{relation}: {missing:,} missing cells give no pair. pandas also reads the words "
             "null and nan as missing, unless it is given keep_default_na=False"
         )
+    name = names[layout[-1]]
+    return _split_cells(pairs, name, values[layout[0]]) if isinstance(name, str) else pairs
 
 
-def _of_two(names: list[str], relation: str) -> Layout:
-    if len(names) != 2:
+def has_rules(source: Source) -> bool:
+    """Whether this is a list of synonyms as Solr and Elasticsearch take it, with "a, b => c"."""
+    return any("=>" in text and _RULE.search(text) for _, text in source.blocks())
+
+
+def read_rules(source: Source) -> Pairs:
+    def given() -> Iterator[Iterable[tuple[str, ...]]]:
+        for line, text in delimited.filled(source.blocks()):
+            if text.lstrip().startswith("#"):
+                continue
+            sides = [_listed(side) for side in re.split(r"(?<!\\)=>", text)]
+            if len(sides) > 2 or not all(sides) or sum(map(len, sides)) > MAX_TERMS:
+                problem = f"give 'a, b, c' or 'a, b => c', with {MAX_TERMS:,} terms at most"
+                raise FileError(source.path, problem, line)
+            yield product(*sides) if len(sides) == 2 else combinations(sides[0], 2)
+
+    return numbered((a, b) for a, b in chain.from_iterable(given()) if a != b)
+
+
+def _listed(text: str) -> list[str]:
+    terms = (re.sub(r"\\(.)", r"\1", term).strip() for term in re.split(r"(?<!\\),", text))
+    return list(filter(None, terms))
+
+
+def _term(cell: Any) -> Any:
+    return cell.strip() or cell if isinstance(cell, str) else frames.whole(cell)
+
+
+def _plain_columns(block: Block, layout: Layout, header: list[str]) -> list[list[str]] | None:
+    """The heads and their partners, if each row is one pair and no more."""
+    layout = layout or list(range(len(block.columns)))
+    if (
+        len(layout) != 2
+        or max(layout) >= len(block.columns)
+        or len(block.columns) > len(header) == 2
+    ):
         return None
-    if relation == "hypernyms" and (layout := headers.by_one_name(names)):
-        return layout
-    if relation == "hypernyms" and headers.may_be_reversed(names):
-        warn(f"hypernyms has the columns {preview(names)}, and we took {_FIRST_IS_SPECIFIC}")
-    return [0, 1]
+    both = [block.columns[column] for column in layout]
+    repeated = len(header) > layout[0] and header[layout[0]] in both[0]
+    return both if all(map(all, both)) and not repeated else None
 
 
-def _whole(cell: Any) -> Any:
-    """pandas turns a column of identifiers into floats if one is missing, as a root's parent is."""
-    exact = isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53
-    return int(cell) if exact else cell
+def _cells(table: Table, row: Row, layout: Layout, header: list[str]) -> list[str]:
+    cells, delimiter = row.cells, table.delimiter
+    if layout and len(cells) > len(header) == 2:
+        problem = f"{len(cells)} cells stand under 2 names: quote a term that holds "
+        raise FileError(table.source, f"{problem}{delimiter!r}, or {ASK}", row.line)
+    if row.whole and (mixed := _other_delimiter(cells[0], delimiter, table.sample)):
+        problem = f"this line is split by {mixed!r} and the others by {delimiter!r}: use one"
+        raise FileError(table.source, problem, row.line)
+    if layout is not None:
+        cells = [cells[column] if column < len(cells) else "" for column in layout]
+    if not cells[0] and any(cells):
+        problem = f"{preview(filter(None, cells), 1)} has no partner: fill in the empty cell"
+        raise FileError(table.source, problem, row.line)
+    return cells
 
 
-def _check(columns: Any) -> None:
-    two = isinstance(columns, list | tuple) and len(columns) == 2 and columns[0] != columns[1]
-    if two and all(isinstance(c, str) or (isinstance(c, int) and c >= 0) for c in columns):
-        return
-    if columns is not None and columns != "all":
-        raise ValueError(f"columns is {quoted(columns)}: give two names or numbers, or 'all'")
+def _split_cells(pairs: Pairs, name: str, lone: Iterable[Any]) -> Pairs:
+    """Under a header, a cell may hold several terms, or a database's word for none."""
+    terms, rows = pairs
+    texts = [term for term in terms if isinstance(term, str)]
+    if not lists.holds_several(texts) and set(_NULLS).isdisjoint(texts):
+        return pairs
+    heads = {terms[at] for at in np.unique(rows[:, 0]).tolist()}.union(lone)
+    several = {text: lists.split(text) for text in texts if text not in heads}
+    # A semicolon may be a letter, unless the name is plural or the file knows such pieces.
+    pieces = (part for parts in several.values() if len(set(parts)) > 1 for part in parts)
+    known = heads.union(texts)
+    listed = headers.is_plural(name) or any(len(part) > 2 and part in known for part in pieces)
+    several = {text: parts for text, parts in several.items() if parts and (listed or "|" in text)}
+    if headers.parse(name).kind == "parent":
+        several |= {null: [] for null in _NULLS if null not in heads}
+    return numbered(
+        (terms[head], word)
+        for head, cell in rows.tolist()
+        for word in several.get(terms[cell], [terms[cell]])
+    )
 
 
-def _layout(
-    path: PathLike, sample: list[Row], delimiter: str, relation: str, columns: Columns
-) -> tuple[Layout, int]:
-    """The layout, and the first row under any title and header."""
-    by_name = columns not in (None, "all") and any(isinstance(c, str) for c in columns or ())
-    data = [row for row in sample if not row.marked] or [r for r in sample if not r.comment]
-    sheet = delimiter in ",;" or plain_suffix(path) in (".csv", ".tsv")
-    for index, row in _possible_headers(sample, data):
-        names = _names(row, delimiter)
-        named = headers.layout(names, relation)
-        if by_name and columns and (chosen := _chosen(names, columns)):
-            return chosen, index + 1
-        if by_name or (row.marked and len(names) != max(len(row.cells) for row in data)):
-            continue
-        if named or headers.is_header(names, relation, sheet):
-            if columns is None and not named and len(names) > 2:
-                raise FileError(path, f"the columns are {preview(names, 10)}: {_ASK}", row.line)
-            if not named:
-                _warn_if_words(path, row)
-            if columns is not None:
-                return _chosen([], columns), index + 1
-            return named or [0, 1], index + 1
-    if by_name:
-        first = preview(data[0].cells, 10) if data else "nothing"
-        raise FileError(path, f"no header has the columns {columns}: the file starts {first}")
-    if columns is not None:
-        layout = _chosen([], columns)
-        if layout and data and max(layout) >= (width := max(len(row.cells) for row in data)):
-            raise FileError(path, f"it has {width} columns, numbered from 0: correct columns=")
-        return layout, 0
-    _refuse_unclear(path, data, sheet)
-    if relation == "hypernyms" and data:
-        _warn_if_reversed(path, data[0])
-    # A spreadsheet's table need not start in the first column.
-    blank = min((next(i for i, c in enumerate(row.cells) if c) for row in data), default=0)
-    return (list(range(blank, max(len(row.cells) for row in data))) if blank else None), 0
-
-
-def _possible_headers(sample: list[Row], data: list[Row]) -> Iterator[tuple[int, Row]]:
-    """The rows down to the first that looks like data, and so cannot be a title."""
-    widths = [len(row.cells) for row in data]
-    usual = max(set(widths), key=widths.count, default=0)
-    lone = len(set(widths[_TITLE_ROWS:])) <= 1  # in a ragged lexicon no row stands out as a title
-    for index, row in enumerate(sample if data else []):
-        yield index, row
-        filled = sum(map(bool, row.cells))
-        apart = index + 1 < len(sample) and sample[index + 1].line > row.line + 1
-        if not row.marked and filled > 1 and not apart and (filled == usual or not lone):
-            return
-        if row in data[_TITLE_ROWS : _TITLE_ROWS + 1]:
-            return
-
-
-def _names(row: Row, delimiter: str) -> list[str]:
-    """A header may be commented out."""
-    if not row.marked:
-        return row.cells
-    first = row.cells[0].lstrip("# ")
-    return [first, *row.cells[1:]] if first or delimiter != " " else row.cells[1:]
-
-
-def _warn_if_words(path: PathLike, header: Row) -> None:
-    plain = all(cell.isalpha() and cell.islower() for cell in header.cells)
-    if plain and header.cells[:2] != ["source", "target"]:
-        warn(
-            f"{printable(path)}, line {header.line}: {preview(header.cells)} was taken for a "
-            "header: if these are words, put the header word1, word2 above them"
-        )
-
-
-def _warn_if_reversed(path: PathLike, first: Row) -> None:
-    if headers.may_be_reversed(first.cells):
-        warn(
-            f"{printable(path)}, line {first.line}: {preview(first.cells)} was taken for a pair, "
-            f"and {_FIRST_IS_SPECIFIC}"
-        )
-
-
-def _warn_of_orphans(path: PathLike, lines: dict[str, int]) -> None:
-    if lines:
+def _warn_of_orphans(path: PathLike, pairs: Pairs, parentless: dict[str, int]) -> None:
+    above = np.unique(pairs.rows[:, 1]).tolist() if parentless else []
+    parents = {pairs.terms[at] for at in above}
+    if lines := {term: line for term, line in parentless.items() if term not in parents}:
         warn(
             f"{printable(path)}, line {min(lines.values())}: {len(lines):,} terms have no parent "
             f"and no child ({preview(lines, 3)}): if cells were merged, fill in each row's parent"
-        )
-
-
-def _chosen(names: list[str], columns: Sequence[str | int]) -> Layout:
-    folded = [name.casefold() for name in names]
-    if columns == "all" or any(isinstance(c, str) and c.casefold() not in folded for c in columns):
-        return None
-    return [folded.index(c.casefold()) if isinstance(c, str) else c for c in columns]
-
-
-def _refuse_unclear(path: PathLike, data: list[Row], sheet: bool) -> None:
-    """Without a header, cells past the second must be related words and not scores or labels."""
-    rows = [row for row in data if sum(map(bool, row.cells)) > 1]
-    wide = [row for row in rows if sum(map(bool, row.cells)) > 2]
-    if not wide:
-        return
-    if wide == data[:1] and len(rows) > 1 and data[1].line > data[0].line + 1:
-        problem = "is this a title or a head word's list? Start it with #, or give columns='all'"
-        raise FileError(path, problem, wide[0].line)
-    body = wide[1:] or wide  # the first may be a header in words that we do not know
-    even = len(wide) == len(rows) and len({len(row.cells) for row in wide}) == 1
-    columns = list(zip(*(row.cells for row in body), strict=False))
-    scores = any(all(map(tables.is_number, column)) for column in columns)
-    labels = even and any(2 * len(set(column)) <= len(body) for column in columns[1:])
-    if scores or labels or (even and sheet):
-        raise FileError(
-            path, f"the columns are like {preview(body[0].cells)}: {_ASK}", body[0].line
         )
 
 

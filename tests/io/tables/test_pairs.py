@@ -39,6 +39,9 @@ FORMS = {
     "hyphen": "Category,Sub-category\n" + FLIPPED,
     "category": "category,word\n" + FLIPPED,
     "parent of a term": "parent,term\n" + FLIPPED,
+    "one telling name": "parent,item\n" + FLIPPED,
+    "a category and its items": "Category,Item\n" + FLIPPED,
+    "a parent of some kind": "Parent_Firm,Firm\n" + FLIPPED,
     "commented header": "# parent,child\n" + FLIPPED,
     "marked header": "#parent,child\n" + FLIPPED,
     "title": "Taxonomy\n\nparent,child\n" + FLIPPED,
@@ -125,9 +128,11 @@ def test_names_of_a_hierarchy_are_words_among_antonyms(write):
     [
         (PLAIN + "# of items,count\n", "line 4: '# of items'.*put it in quotes", PAIRS),
         ("term,word\n" + PLAIN, "line 1: 'term', 'word' was taken for a header", PAIRS),
-        ("parent,item\n" + PLAIN, "line 1: .*taken for a pair", [("parent", "item"), *PAIRS]),
-        ("Category,Item\n", "line 1: .*taken for a pair", [("Category", "Item")]),
-        ("Parent Firm,Firm\n", "line 1: .*taken for a pair", [("Parent Firm", "Firm")]),
+        (
+            "parent,adult\nadult,person\n",
+            "taken for a pair",
+            [("parent", "adult"), ("adult", "person")],
+        ),
         ("parent,child\nanimal,dog\n,cat\n,cow\n", "line 3: 2 terms .*merged", PAIRS[:1]),
         ("", "holds no pairs", []),
         ("child,parent\n", "holds no pairs", []),
@@ -218,6 +223,6 @@ def test_a_broken_file_names_the_line(write, text, message):
         hypernyms(write(text))
 
 
-def test_a_workbook_is_refused_by_name(write):
+def test_a_broken_workbook_is_refused(write):
     with pytest.raises(ValueError, match="save it as CSV"):
         hypernyms(write(b"PK\x03\x04\0\xff", "a.xlsx"))

@@ -1,0 +1,110 @@
+"""One relation's pairs from a file or a data frame, be that a list of pairs or a taxonomy."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from ..support.wording import preview, printable, warn
+from . import taxonomies
+from .hierarchy import NOTHING, Draft, Hierarchy, Listing, link
+from .sources import Source
+from .streams import FileError, PathLike
+from .tables import cells, frames, headers, pairs
+from .tables.layouts import Columns
+from .tables.pairs import Pairs
+from .tables.rows import SAMPLE, Table
+from .taxonomies import lines, nested, roles, syntax, tabular
+
+NO_PAIRS = Pairs([], np.empty((0, 2), np.int32))
+
+
+def from_file(path: PathLike, relation: str, columns: Columns, encoding: str | None) -> Pairs:
+    source = Source(path, encoding)
+    found = syntax.of(source)
+    text = found == "text" and columns is None
+    if text and relation == "synonyms" and pairs.has_rules(source):
+        return pairs.read_rules(source)
+    if found not in ("text", "sheet") or (text and lines.is_outline(source)):
+        chosen = None if isinstance(columns, str) or found != "json" else columns
+        return _of_draft(taxonomies.read(source, columns=chosen), path, relation)
+    if columns is not None:
+        return pairs.read(cells.table(source), relation, columns)
+    if (planned := taxonomies.planned(source, None, None, "en", lists=text)) is None:
+        return _of_draft(lines.read_list(source), path, relation)
+    table, plan = planned
+    if plan and _is_taxonomy(table, plan, relation):
+        return _of_draft(tabular.read(table, plan, by_label=True), path, relation)
+    return pairs.read(table, relation, None)
+
+
+def from_frame(names: list[Any], values: list[list[Any]], relation: str, columns: Columns) -> Pairs:
+    if columns is None:
+        top = frames.table(relation, names, [column[:SAMPLE] for column in values])
+        plan = roles.find(top, None, "en")
+        if plan and (plan.start > top.named or _is_taxonomy(top, plan, relation)):
+            draft = tabular.read(frames.table(taxonomies.FRAME, names, values), plan, by_label=True)
+            return _of_draft(draft, taxonomies.FRAME, relation)
+    return pairs.from_frame(names, values, relation, columns)
+
+
+def of_hierarchy(tree: Hierarchy, key: str) -> dict[str, Pairs]:
+    """The terms may repeat. A concept has one id, so by id there are no synonyms."""
+    if key == "label" and len(set(tree.labels)) < len(tree.labels):
+        shared = [label for label, count in Counter(tree.labels).items() if count > 1]
+        warn(
+            f"concepts that share a label are merged in the constraints ({len(shared):,} "
+            f"labels: {preview(shared, 3)}): a taxonomy's key='id' keeps them apart"
+        )
+    names = tree.ids if key == "id" else tree.labels
+
+    def beside(listing: Listing) -> Pairs:
+        places = len(names) + np.arange(len(listing.texts))
+        return Pairs(
+            names + listing.texts, np.column_stack([listing.rows, places]).astype(np.int32)
+        )
+
+    terms, outside = beside(tree.outside)
+    edges = np.concatenate([tree.edges, outside])
+    return {
+        "synonyms": beside(NOTHING if key == "id" else tree.synonyms),
+        "hypernyms": Pairs(terms, edges[np.argsort(edges[:, 0], kind="stable")]),
+    }
+
+
+def _of_draft(draft: Draft, path: PathLike, relation: str) -> Pairs:
+    if relation == "antonyms" or (relation == "synonyms" and not draft.synonyms.texts):
+        problem = f"this reads as a taxonomy ({draft.layout}), and has no {relation}"
+        raise FileError(path, f"{problem}: give it as hypernyms, or give pairs of words")
+    if not draft.ids:
+        warn(f"{printable(path)} holds no pairs")
+    if draft.layout == nested.KEYS_ARE_GENERAL and len(
+        set(draft.parents.texts) & set(draft.labels)
+    ) == len(set(draft.parents.texts)):
+        warn(
+            f"{printable(path)}: each key was taken for the parent of the words in its list: if "
+            "those are its hypernyms, load the file yourself and pass the dict"
+        )
+    return of_hierarchy(link(draft, path), "label")[relation]
+
+
+def _is_taxonomy(table: Table, plan: roles.Plan, relation: str) -> bool:
+    """Whether there is more to this table than pairs of words."""
+    names = list(filter(None, plan.header))
+    paired = headers.layout(plan.header, relation) is not None
+    if relation != "hypernyms":
+        return not paired and len(names) > 2 and bool(plan["synonyms"])
+    if plan.structure == "levels" and plan.header:
+        kinds = {plan.name(column).kind for column in range(len(plan.header))}
+        if len(names) == 2 and paired:  # as pairs, unless cells are left blank to repeat
+            return any(not row.cells[plan["levels"][0]] for row in table.sample[plan.start :])
+        # A lexicon may start with words such as "family group".
+        worded = kinds <= {"group", "rank", "term", ""} and all(map(str.islower, names))
+        sheet = table.delimiter != " " and (len(names) > 2 or not worded)
+        return (sheet or "level" in kinds) and not (paired and len(plan.levels) < 2)
+    if plan.structure == "parent":
+        described = bool((plan["id"] and (plan["label"] or plan["definition"])) or plan["obsolete"])
+        spelled = " > " in "".join(cell for row in table.sample[:50] for cell in row.cells)
+        unpaired = not paired and len(plan["parent"]) == 1 and (len(names) > 2 or bool(plan["id"]))
+        return described or spelled or (unpaired and (len(names) > 2 or bool(table.delimiter)))
+    return not (paired and plan.structure == "children" and not headers.is_plural(names[-1]))
