@@ -11,7 +11,10 @@ from lear_fast.support.checks import import_extra
 from lear_fast.support.native import core
 
 ROOT = Path(__file__).parent.parent
-HEAVY = {"sklearn", "matplotlib", "spacy", "gensim", "obonet", "rdflib", "pandas", "dask", "torch"}
+HEAVY = {
+    *("scipy", "sklearn", "matplotlib", "spacy", "gensim"),
+    *("obonet", "rdflib", "pandas", "dask", "torch"),
+}
 
 
 def test_the_public_names():
@@ -19,7 +22,7 @@ def test_the_public_names():
     exec("from lear_fast import *", names)
     assert {name for name, value in names.items() if callable(value)} == {
         *("Vectors", "Constraints", "load", "join", "evaluate", "plot_words", "plot_loss"),
-        *("specialise", "specialize", "Specialiser", "refine", "GeodesicMLLE"),
+        *("specialise", "specialize", "Specialiser", "refine", "GeodesicMLLE", "Whitener"),
         *("encode", "Placer", "Suggestion", "Doubt"),
         *("Taxonomy", "Concept"),
     }
@@ -27,15 +30,17 @@ def test_the_public_names():
     assert not hasattr(lf, "GeodesicLLE")
 
 
-def test_importing_and_training_load_no_extra_and_no_scikit_learn(tmp_path):
+def test_importing_and_training_load_no_heavy_library(tmp_path):
     code = (
-        "import sys, lear_fast.cli;"
+        "import sys, lear_fast.cli; print(*sys.modules);"
         "lear_fast.specialise([[1, 2], [2, 1]], {'hypernyms': [(0, 1)]});"
         "print(*sys.modules)"
     )
     done = python("-c", code, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
-    assert HEAVY & set(done.stdout.split()) == set()
+    imported, trained = (HEAVY & set(line.split()) for line in done.stdout.splitlines())
+    assert imported == set()
+    assert trained <= {"scipy"}  # it counts the cycles among the hypernyms
 
 
 def test_a_missing_extra_says_what_to_install():

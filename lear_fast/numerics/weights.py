@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import _multiple, _weights
 from ..support.native import chosen_kernels, core
 from .rows import Array, Doubles, Indices
 
@@ -27,6 +26,8 @@ def single_weights(
     weights = np.empty(near.shape, points.dtype)
     scales = np.full_like(weights, 1 / np.sqrt(penalties))
     if points.dtype == np.float64:
+        from .. import _weights  # it loads SciPy's BLAS, which importing the package must not
+
         _weights.single_weights(points, queries, near, regularisation, scales, weights)
     elif not core.single_weights(
         points, queries, near, scales, regularisation, weights, chosen_kernels()
@@ -49,6 +50,8 @@ def multiple_weights(
     eta: float,
     blocks: bool,
 ) -> Multiple:
+    from .. import _multiple
+
     count, k = near.shape
     result = Multiple(
         np.empty(near.shape), np.empty(count, np.int32), np.empty((count, k, k)) if blocks else None
