@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ..io import vectors as formats
-from ..io.streams import PathLike, as_path
+from ..io.streams import as_path
 from ..lexicon.constraints import RELATIONS
 from ..space.loading import load
 from ..space.vectors import Vectors, vocabulary_of
@@ -81,15 +81,6 @@ def check_output(args: Namespace, words: Sequence[Word] = ()) -> None:
     refuse_input(args, args.output)
     with in_flags(format="output-format"):
         formats.output_format(args.output, words, args.output_format)
-
-
-def check_not_input(args: Namespace, output: PathLike) -> None:
-    """Also by a link, or by another spelling of its path."""
-    for name in _INPUTS if as_path(output).exists() else ():
-        given = getattr(args, name, None) or []
-        for path in map(as_path, given if isinstance(given, list) else [given]):
-            if path.exists() and path.samefile(as_path(output)):
-                raise ValueError(f"{printable(output)} is also an input: name another file")
 
 
 def write_output(args: Namespace, vectors: Vectors) -> None:

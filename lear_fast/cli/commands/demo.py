@@ -1,12 +1,14 @@
-"""Specialise and refine the embedded sample, offline, in a few seconds."""
+"""Specialise and refine the embedded sample and place terms with it, offline, in a few seconds."""
 
 from argparse import ArgumentParser, Namespace
 from itertools import pairwise
 from typing import Any
 
-from ...data import sample
+from ...data import sample, sample_taxonomy
 from ...lear.specialiser import specialise
 from ...manifold.refining import refine
+from ...placement.placer import Placer
+from ...placement.review import path_text
 from ...space.vectors import Vectors
 from .. import shared
 
@@ -15,6 +17,7 @@ _CHAINS = (
     ["laptop", "computer", "machine", "device", "artifact"],
 )
 _SYNONYMS, _ANTONYMS, _UNRELATED = ("car", "automobile"), ("good", "bad"), ("car", "good")
+_NEW_TERMS = ["beagle", "trout", "cherry", "motorcycle", "jacket"]
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -41,6 +44,16 @@ def run(args: Namespace) -> shared.Output:
         "\nRefined on their manifold instead, with no WordNet, unrelated words part the most:"
     )
     lines += [_compare(pair, vectors, refined, data["refined"]) for pair in (_SYNONYMS, _UNRELATED)]
+
+    tree = sample_taxonomy()
+    lines.append(
+        f"\nNew terms placed in a taxonomy of {len(tree)} concepts, with the same GloVe words:"
+    )
+    found = Placer(vectors).fit(tree).place(_NEW_TERMS, k=1)
+    data["placed"] = []
+    for term, (best,) in zip(_NEW_TERMS, found, strict=True):
+        lines.append(f"  {term:11} {best.probability:.2f}  {path_text(best.path)}")
+        data["placed"].append({"term": term, "path": best.path, "probability": best.probability})
     return shared.Output("\n".join(lines), data)
 
 

@@ -19,7 +19,7 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> shared.Output:
     if args.output is not None:
-        shared.check_not_input(args, args.output)
+        shared.refuse_input(args, args.output)
         with in_flags(format="output-format"):
             writing.output_format(args.output, args.output_format)
     tree = taxonomy_flags.read(args, args.taxonomy)

@@ -1,0 +1,43 @@
+"""Suggest parents in a taxonomy for new terms."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from ...io.taxonomies.writing import output_format
+from ...io.terms import read_labelled
+from ...lexicon.taxonomy import Taxonomy
+from ...placement import growing
+from ...placement.review import of_places
+from ...support.wording import printable
+from .. import placing, shared
+
+
+def declare(parser: ArgumentParser) -> None:
+    placing.declare(parser, k=5, terms="the new terms, perhaps with definitions", definitions=True)
+    group = parser.add_argument_group("adding the terms")
+    group.add_argument("--update", metavar="NEW", help="write the taxonomy with terms added")
+    sure = "add those whose first parent has at least this probability"
+    group.add_argument("--accept", type=float, metavar="P", help=sure)
+    chosen = "add those chosen on the review page, whatever --accept says of them"
+    group.add_argument("--decisions", metavar="FILE", help=chosen)
+
+
+def run(args: Namespace) -> shared.Output:
+    if bool(args.update) != (args.accept is not None or args.decisions is not None):
+        raise ValueError("--update NEW goes with --accept P or --decisions FILE: give both")
+    placing.check_outputs(args)
+    if args.update:
+        output_format(args.update, None)
+    terms = placing.terms(args)
+    decisions = read_labelled(args.decisions, unlabelled=True) if args.decisions else []
+    placer = placing.fitted(args, lambda tree: growing.check(tree, args.accept, decisions))
+    if terms is None:
+        return placing.output(args, placer, None)
+    review = of_places(placer, terms.texts, terms.definitions, args.k, args.within)
+    text, data, _ = placing.output(args, placer, review, terms)
+    if args.update:
+        added = growing.additions(placer.taxonomy, review.entries, args.accept, decisions)
+        Taxonomy([*placer.taxonomy.values(), *added]).save(args.update)
+        text += f"\nsaved {printable(args.update)}, with {len(added):,} of the terms added"
+        data |= {"added": list(map(asdict, added)), "saved": [*data["saved"], args.update]}
+    return shared.Output(text, data)

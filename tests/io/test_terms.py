@@ -1,0 +1,124 @@
+import gzip
+
+import pytest
+
+from lear_fast.io.terms import read_labelled, read_terms
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+TERMS = ["oat milk", "pots, pans", '12" vinyl', "# of items", "label"]
+QUOTED = ["oat milk", '"pots, pans"', '"12"" vinyl"', '"# of items"', "label"]
+DEFINITIONS = ["a drink", "", "a record", "a count", "a tag"]
+
+
+def table(header, row, terms=QUOTED):
+    lines = (row.format(t=t, d=DEFINITIONS[i], i=i) for i, t in enumerate(terms))
+    return "".join(line + "\n" for line in [header, *lines] if line)
+
+
+LISTS = {
+    "plain.txt": table("", "{t}", TERMS),
+    "typed": "\ufeff" + table("", "  {t} \r\n\t\r", TERMS),
+    "no header.csv": table("", "{t}"),
+    "headed.csv": table("New terms", "{t}"),
+    "one column.tsv": table("term", "{t}"),
+    "empty column.csv": table("term,", "{t},"),
+    "pandas.csv": table(",name", "{i},{t}"),
+    "an id.csv": table("id,Artikel", "{i},{t}"),
+    "title and category.csv": table("Product Title,category,label", "{t},x,y"),
+}
+DEFINED = {
+    "a.csv": table("term,definition", "{t},{d}"),
+    "a.txt": table("term,definition", "{t},{d}"),
+    "tabs.txt": table("Definition\tTerm", "{d}\t{t}"),
+    "titled.csv": "Spring range;;\n;;\n" + table("SKU;Name;Description", "{i};{t};{d}"),
+    "other name.csv": table("Artikel,definition", "{t},{d}"),
+}
+
+
+@pytest.mark.parametrize("name", LISTS)
+def test_each_list_gives_the_same_terms(write, name):
+    assert read_terms(write(LISTS[name], name))[:2] == (TERMS, [""] * 5)
+
+
+@pytest.mark.parametrize("name", DEFINED)
+def test_each_table_gives_the_same_definitions(write, name):
+    assert read_terms(write(DEFINED[name], name))[:2] == (TERMS, DEFINITIONS)
+    packed = write(gzip.compress(DEFINED[name].encode("utf-16")), name + ".gz")
+    assert read_terms(packed, encoding="utf-16")[:2] == (TERMS, DEFINITIONS)
+
+
+def test_a_workbook(tmp_path):
+    book = pytest.importorskip("openpyxl").Workbook()
+    book.active.append(["Read me"])
+    sheet = book.create_sheet("New")
+    for row in [("term", "definition"), *zip(TERMS, DEFINITIONS, strict=True), (1990, None)]:
+        sheet.append(row)
+    book.save(path := tmp_path / "a.xlsx")
+    assert read_terms(path, sheet="new")[:2] == ([*TERMS, "1990"], [*DEFINITIONS, ""])
+
+
+def test_a_first_term_is_not_taken_for_a_header(write):
+    for name, first in (("a.txt", "product"), ("a.csv", "Dairy product"), ("a.txt", "[draft] x")):
+        assert read_terms(write(f"{first}\ntea\n", name)).texts == [first, "tea"]
+
+
+def test_columns_are_chosen_by_name_or_number(write):
+    bare = write(table("", "{i}\t{t}\t{d}"))
+    assert read_terms(bare, term_column="1", definition_column="2")[:2] == (TERMS, DEFINITIONS)
+    named = write(table("Nr,Ware,Text", "{i},{t},{d}"))
+    chosen = read_terms(named, term_column="ware", definition_column="Text")
+    assert chosen == (TERMS, DEFINITIONS, "column 'Ware', with definitions from column 'Text'")
+
+
+def test_a_row_without_its_term_is_named(write):
+    with pytest.warns(UserWarning, match="line 3: a row with no text"):
+        assert read_terms(write("term,definition\na,b\n,c\n", "a.csv")).texts == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "message"),
+    [
+        ("", "a.txt", "no terms"),
+        ("term,definition\n", "a.csv", "no terms"),
+        ("tea\tA drink\nmilk\tAnother\n", "a.txt", "line 1: .*term_column=0"),
+        ("tea\npots, pans\n", "a.csv", r"line 2: .*end the file's name in \.txt"),
+        ("term\ntea\npots, pans\n", "a.csv", "line 3: 2 cells"),
+        ("term,text\na,b\n", "a.csv", r"\('term', 'text'\).*term_column="),
+        ("term,definition,gloss\na,b,c\n", "a.csv", "definition_column="),
+        ('tea\n"milk\ncocoa\n', "a.csv", "close each quote"),
+        ('["tea", "milk"]', "a.json", "JSON or markup"),
+        ("café\n".encode("cp1252"), "a.txt", "line 1: .*encoding="),
+    ],
+)
+def test_an_unclear_file_names_the_remedy(write, text, name, message):
+    with pytest.raises(ValueError, match=message):
+        read_terms(write(text, name))
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("", "{t}\tc{i}"),
+        ("text,label", "{t},c{i}"),
+        ("id,text", "c{i},{t}"),
+        ("category,Artikel", "c{i},{t}"),
+        ("id,text,label", "{i},{t},c{i}"),
+        ("id,title,category,category_id", "{i},{t},x,c{i}"),
+        ("term,rank,id,label,path", "{t},1,c{i},x,y"),
+    ],
+)
+def test_each_table_gives_the_same_examples(write, header, row):
+    pairs = [(term, f"c{i}") for i, term in enumerate(TERMS)]
+    assert read_labelled(write(table(header, row))) == pairs
+
+
+def test_examples_that_are_not_labelled(write):
+    path = write("term,id\n'=a,'-1\nb,\n")
+    assert read_labelled(path, unlabelled=True) == [("=a", "-1"), ("b", "")]
+    with pytest.warns(UserWarning, match="line 3: a row with no concept"):
+        assert read_labelled(path) == [("=a", "-1")]
+    with pytest.raises(ValueError, match="keep only the right rows"):
+        read_labelled(write("term,rank,id\na,1,x\na,2,y\n"))
+    with pytest.raises(ValueError, match="head them 'text' and 'concept id'"):
+        read_labelled(write("tea\nmilk\n"))
