@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 
 #include "memory.h"
 
@@ -66,11 +67,15 @@ Scoring::Scoring(const Request& request, const Screen& screen)
 
 Scoring::Query Scoring::query(size_t index) const {
   const Matrix& queries = request.queries;
-  Query query{std::vector<double>(queries.dim), 0};
+  Query query{std::vector<double>(queries.dim), {}, 0};
   copy_row(queries, index, query.values.data());
   if (angular()) {
     const float* row = queries.floats + index * queries.dim;
     query.length = std::sqrt(finite(screen.angle(query.values.data(), row, queries.dim).square));
+    if (query.length == 0) return query;
+    const double scale = 1 / query.length;
+    query.direction.resize(queries.dim);
+    for (size_t i = 0; i < queries.dim; ++i) query.direction[i] = row[i] * scale;
   }
   return query;
 }
@@ -82,7 +87,33 @@ double Scoring::score(const Query& query, size_t row) const {
   const Sums sums = screen.angle(query.values.data(), points.floats + row * points.dim, points.dim);
   const double x = query.length, y = std::sqrt(finite(sums.square));
   if (x == 0 || y == 0) return NAN;
-  const double cosine = std::clamp(sums.product / (x * y), -1.0, 1.0);
+  return apply_rule(std::clamp(sums.product / (x * y), -1.0, 1.0), x, y);
+}
+
+void Scoring::estimate(const Query& query, size_t begin, size_t end, Estimate* out) const {
+  const size_t dim = request.points.dim;
+  // In any order, float32 sums lose at most this share of the length and of its square.
+  const double loss = (dim + 16) * 0x1p-24;
+  const bool by_length = request.distance == Distance::kD1 &&
+                         (request.rule == Rule::kAbove || request.rule == Rule::kBelow);
+  const auto sums_of = [&](size_t row) -> Sums {
+    prefetch(row + kReadAhead);
+    if (row == end || query.direction.empty() || hidden(row)) return {0, 0};
+    return screen.rough_angle(query.direction.data(), request.points.floats + row * dim, dim);
+  };
+  Sums next = sums_of(begin);  // a row ahead, so that the root and divisions do not wait for it
+  for (size_t row = begin; row < end; ++row) {
+    const Sums sums = std::exchange(next, sums_of(row + 1));
+    if (sums.square > 1e-25 && sums.square < 1e25) {
+      const double y = std::sqrt(sums.square);
+      *out++ = {apply_rule(sums.product / y, query.length, y), loss * (by_length ? 3 + y : 3)};
+    } else {
+      *out++ = {score(query, row), 0};
+    }
+  }
+}
+
+inline double Scoring::apply_rule(double cosine, double x, double y) const {
   switch (request.rule) {
     case Rule::kAbove:
       return cosine - 1 - asymmetry(x, y, request.distance);

@@ -7,10 +7,15 @@
 
 namespace lear::search {
 
+struct Estimate {
+  double score, margin;
+};
+
 class Scoring {
  public:
   struct Query {
     std::vector<double> values;
+    std::vector<float> direction;
     double length;
   };
 
@@ -19,6 +24,8 @@ class Scoring {
   Query query(size_t index) const;
   // NaN if the row is hidden, or the rule needs a direction and either vector has none.
   double score(const Query& query, size_t row) const;
+  // Quicker, for a run of rows. NaN for the same pairs.
+  void estimate(const Query& query, size_t begin, size_t end, Estimate* out) const;
   void prefetch(size_t row) const;
 
   // These fill one lane. `scratch` has room for the dimension and kOverrun, and starts as zeros.
@@ -33,6 +40,7 @@ class Scoring {
  private:
   bool angular() const { return request.rule != Rule::kEuclidean; }
   bool hidden(size_t row) const { return request.hidden && request.hidden[row]; }
+  double apply_rule(double cosine, double x, double y) const;
   void encode(bool is_query, size_t index, const Code& code, Coded lane, float* scratch) const;
 
   std::vector<double> centre_;

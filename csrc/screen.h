@@ -67,6 +67,8 @@ struct Screen {
   const Code* coarse;  // null where 8 bits are no faster
   // The vector's product with the row, and the row's square.
   Sums (*angle)(const double* vector, const float* row, size_t dim);
+  // The same in float32.
+  Sums (*rough_angle)(const float* vector, const float* row, size_t dim);
   // Their squared distance.
   double (*separation)(const double* vector, const Matrix& matrix, size_t row);
   // out = row * scale - centre

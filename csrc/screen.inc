@@ -81,6 +81,39 @@ Sums angle(const double* vector, const float* row, size_t dim) {
   return {total(products), total(squares)};
 }
 
+inline float total(Floats values) {
+  using Four = float __attribute__((vector_size(16)));
+  Four fours[kLanes / 4];
+  __builtin_memcpy(fours, &values, sizeof fours);
+  for (size_t n = kLanes / 8; n > 0; n /= 2) {
+    for (size_t i = 0; i < n; ++i) fours[i] += fours[i + n];
+  }
+  return (fours[0][0] + fours[0][2]) + (fours[0][1] + fours[0][3]);
+}
+
+Sums rough_angle(const float* vector, const float* row, size_t dim) {
+  Floats products[2] = {}, squares[2] = {};
+  size_t i = 0;
+  for (; i + 2 * kLanes <= dim; i += 2 * kLanes) {
+#pragma GCC unroll 2
+    for (size_t p = 0; p < 2; ++p) {
+      const Floats y = load<Floats>(row + i + p * kLanes);
+      products[p] += load<Floats>(vector + i + p * kLanes) * y, squares[p] += y * y;
+    }
+  }
+  if (dim < kLanes) {
+    for (; i < dim; ++i) products[0][0] += vector[i] * row[i], squares[0][0] += row[i] * row[i];
+  }
+  for (; i < dim; i += kLanes) {  // as in for_strands, the last round may overlap
+    static constexpr int32_t kOrder[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const size_t at = i + kLanes <= dim ? i : dim - kLanes;
+    const Ints fresh = load<Ints>(kOrder) >= static_cast<int32_t>(i - at);
+    const Floats y = (Floats)(load<Ints>(row + at) & fresh);
+    products[1] += load<Floats>(vector + at) * y, squares[1] += y * y;
+  }
+  return {total(products[0] + products[1]), total(squares[0] + squares[1])};
+}
+
 double separation(const double* vector, const Matrix& matrix, size_t row) {
   Doubles squares[kParts] = {};
   const size_t dim = matrix.dim;
@@ -212,5 +245,5 @@ size_t count_at_least(const float* values, size_t count, float bound) {
 const Code kFine{2, 0, round<2>, multiply<add_pairs>};
 
 constexpr Screen screen_with(const Code* fine, const Code* coarse) {
-  return {kWidth, fine, coarse, angle, separation, recentre, sift, count_at_least};
+  return {kWidth, fine, coarse, angle, rough_angle, separation, recentre, sift, count_at_least};
 }

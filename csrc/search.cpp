@@ -12,10 +12,10 @@
 namespace lear::search {
 namespace {
 
-constexpr size_t kFewQueries = 2;        // up to here, scoring every row costs less than coding it
-constexpr size_t kTileValues = 1 << 17;  // of the rows in a task
-constexpr size_t kSlabValues = 1 << 21;  // of the rows whose codes are held at a time
-constexpr size_t kGroupBundles = 16;     // that one task takes over a slab
+constexpr size_t kFewQueries = 6;  // up to here, plain products cost less than coding the rows
+constexpr size_t kTileValues = 1 << 17;    // of the rows in a task
+constexpr size_t kSlabValues = 1 << 21;    // of the rows whose codes are held at a time
+constexpr size_t kGroupBundles = 16;       // that one task takes over a slab
 constexpr size_t kThreadValues = 1 << 20;  // a thread is not worth starting for less work
 // Scoring a pair costs about as much as 8 bits save over this many.
 constexpr size_t kPairsToAScore = 64;
@@ -88,34 +88,33 @@ class Pass {
 class DirectPass : public Pass {
  public:
   DirectPass(const Scoring& scoring, size_t threads)
-      : Pass(scoring, threads, 1 << 16), scores_(new double[lists_.size() * slab_rows_]) {
+      : Pass(scoring, threads, 1 << 16), estimates_(new Estimate[lists_.size() * slab_rows_]) {
     for (size_t query = 0; query < lists_.size(); ++query) queries_.push_back(scoring.query(query));
   }
 
  private:
   void prepare(Span slab, Span tile) override {
-    for (size_t row = tile.begin; row < tile.end; ++row) {
-      scoring_.prefetch(row + kReadAhead);
-      for (size_t query = 0; query < queries_.size(); ++query) {
-        scores_[query * slab_rows_ + row - slab.begin] = scoring_.score(queries_[query], row);
-      }
+    for (size_t query = 0; query < queries_.size(); ++query) {
+      Estimate* out = &estimates_[query * slab_rows_ + tile.begin - slab.begin];
+      scoring_.estimate(queries_[query], tile.begin, tile.end, out);
     }
   }
 
   void scan(Span slab, Span queries) override {
     for (size_t query = queries.begin; query < queries.end; ++query) {
       Shortlist& list = lists_[query];
-      const double* scores = &scores_[query * slab_rows_];
+      const Estimate* estimates = &estimates_[query * slab_rows_];
       for (size_t row = slab.begin; row < slab.end; ++row) {
-        if (!(scores[row - slab.begin] >= list.candidates.floor)) continue;
-        list.offer(row, scores[row - slab.begin]);
+        const Estimate estimate = estimates[row - slab.begin];
+        if (!(estimate.score + estimate.margin >= list.candidates.floor)) continue;
+        list.offer(row, estimate);
         list.make_room();
       }
     }
   }
 
   std::vector<Scoring::Query> queries_;
-  std::unique_ptr<double[]> scores_;
+  std::unique_ptr<Estimate[]> estimates_;
 };
 
 // Room for the codes of so many panels or bundles.

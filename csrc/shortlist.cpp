@@ -46,11 +46,11 @@ Shortlist::Shortlist(const Scoring& scoring, size_t query)
   candidates = {rows_.get(), bounds_.get(), bounds_.get() + room, 0, -INFINITY};
 }
 
-void Shortlist::offer(size_t row, double score) {
+void Shortlist::offer(size_t row, Estimate estimate) {
   const size_t at = candidates.count++;
   candidates.rows[at] = static_cast<int32_t>(row);
-  candidates.lower[at] = float_below(score);
-  candidates.upper[at] = float_above(score);
+  candidates.lower[at] = float_below(estimate.score - estimate.margin);
+  candidates.upper[at] = float_above(estimate.score + estimate.margin);
 }
 
 size_t Shortlist::shrink() {
@@ -60,7 +60,7 @@ size_t Shortlist::shrink() {
     std::vector<double> scores;
     scored = settle(true, scores);
     candidates.count = 0;
-    for (size_t i = 0; i < scores.size(); ++i) offer(candidates.rows[i], scores[i]);
+    for (size_t i = 0; i < scores.size(); ++i) offer(candidates.rows[i], {scores[i], 0});
     raise_floor();
   }
   limit_ = std::min(2 * candidates.count + kSpare, capacity_);

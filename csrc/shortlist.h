@@ -13,8 +13,7 @@ class Shortlist {
 
   // Call it after each row or panel is added. Returns the number of rows that it had to score.
   size_t make_room() { return candidates.count < limit_ ? 0 : shrink(); }
-  // Adds a row whose score is known.
-  void offer(size_t row, double score);
+  void offer(size_t row, Estimate estimate);
   // Writes the query's part of the result.
   void finish();
 

@@ -106,7 +106,7 @@ TEST(search_is_exact_at_every_edge_of_a_panel_or_bundle) {
   for (const size_t dim : {1, 3, 16, 17, 67}) {
     for (const size_t count : {0, 1, 63, 65, 700}) {
       for (const Rule rule : kRules) {
-        constexpr size_t kBatches[] = {1, 2, 3, 6, 7, 13, 5}, kCounts[] = {1, 4, 64, 800};
+        constexpr size_t kBatches[] = {1, 2, 12, 6, 7, 13, 8}, kCounts[] = {1, 4, 64, 800};
         Job job = random_job(kBatches[turn % 7], count, dim, kCounts[turn % 4]);
         std::fill_n(job.points.begin(), count > 1 ? dim : 0, 0);
         job.rule = rule;
@@ -135,9 +135,9 @@ TEST(search_is_exact_where_a_tight_cluster_makes_it_change_codes) {
 TEST(search_gives_ties_to_the_lower_row_in_doubles_and_without_scores) {
   const std::vector<double> ones(3 * 5000, 1);
   for (const NamedTarget& named : available_targets()) {
-    Job job = random_job(4, 5000, 3, 7);
+    Job job = random_job(8, 5000, 3, 7);
     search::Request request = job.request();
-    request.queries = {nullptr, ones.data(), 4, 3};
+    request.queries = {nullptr, ones.data(), 8, 3};
     request.points = {nullptr, ones.data(), 5000, 3};
     request.rule = Rule::kEuclidean;
     request.scores = nullptr;

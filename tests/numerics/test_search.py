@@ -74,7 +74,7 @@ def assert_exact(queries, points, k, rule, distance="d2", threads=1, **barred):
     distance=distances,
     count=st.sampled_from([1, 2, 63, 65, 700, 3000]),
     dim=st.sampled_from([1, 2, 3, 15, 16, 17, 33, 67]),
-    batch=st.sampled_from([1, 2, 3, 7, 13]),
+    batch=st.sampled_from([1, 3, 7, 12, 13]),
     k=st.sampled_from([1, 2, 10, 64, 700, 3000]),
     seed=seeds,
 )
@@ -106,8 +106,8 @@ def test_long_vectors_overflow_no_integer(kernels, dim):
     # Every value is at full scale, and the rows balance, so that centring shrinks none.
     points = np.tile([*signs, *-signs], (97, 1)).astype(np.float32)[:387]
     with using(kernels):
-        found = search.top_k(points[:4], points, 2, "similarity")
-    assert found.rows.tolist() == [[0, 4], [1, 5], [2, 6], [3, 7]]
+        found = search.top_k(points[:8], points, 2, "similarity")
+    assert found.rows.tolist() == [[0, 4], [1, 5], [2, 6], [3, 7]] * 2
     assert_allclose(found.scores, 1, rtol=1e-14)
 
 
@@ -117,15 +117,15 @@ def test_rounding_errors_that_all_point_one_way_lose_no_answer(kernels):
     rivals = np.random.default_rng(0).permuted(np.tile([0.51] * 60 + [-0.49] * 3, (500, 1)), axis=1)
     half = np.column_stack([np.full(501, 127), [*rivals, np.full(63, 0.49)]])
     points = np.vstack([half, -half]).astype(np.float32)
-    queries = np.tile(np.float32([0] + [1] * 63), (3, 1))
+    queries = np.tile(np.float32([0] + [1] * 63), (7, 1))
     with using(kernels):
-        assert search.top_k(queries, points, 1, "similarity").rows.tolist() == [[500]] * 3
+        assert search.top_k(queries, points, 1, "similarity").rows.tolist() == [[500]] * 7
 
 
 @each_kernel_set
 @given(seeds, st.integers(1, 900), st.sampled_from([np.float32, np.float64]), st.data())
 def test_ties_go_to_the_lower_row_with_or_without_scores(kernels, seed, count, dtype, data):
-    k, batch = data.draw(st.integers(1, count + 1)), data.draw(st.integers(1, 9))
+    k, batch = data.draw(st.integers(1, count + 1)), data.draw(st.integers(1, 14))
     random = np.random.default_rng(seed)
     points = random.integers(-3, 4, (count, 4)).astype(dtype)  # so every score is exact
     skip = random.integers(count, size=batch)
@@ -157,17 +157,17 @@ def test_the_rules_are_those_of_scores_and_give_the_same_bits_on_all_kernels(rul
     results = []
     for kernels in core.kernels():
         with using(kernels):
-            results.append(search.top_k(points[:5], points, 20, rule, distance=distance))
+            results.append(search.top_k(points[:7], points, 20, rule, distance=distance))
         assert_array_equal(results[-1], results[0])
     rows, found = results[0]
     units, lengths = directions_and_lengths(points)
-    cosines = scores.cosines(units[:5, None], units[rows])
-    expected = getattr(scores, rule)(cosines, lengths[:5, None], lengths[rows], distance)
+    cosines = scores.cosines(units[:7, None], units[rows])
+    expected = getattr(scores, rule)(cosines, lengths[:7, None], lengths[rows], distance)
     assert_allclose(found, expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("rule", ["similarity", "euclidean"])
-@pytest.mark.parametrize("batch", [1, 5])
+@pytest.mark.parametrize("batch", [1, 7])
 @pytest.mark.parametrize("bad", [np.nan, np.inf])
 @pytest.mark.parametrize("row", [0, 998])
 def test_a_value_that_is_not_finite_is_an_error_unless_hidden(rule, batch, bad, row):
