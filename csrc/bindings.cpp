@@ -103,7 +103,7 @@ void top_k(const Array<T>& queries, const Array<T>& points, int rule, int distan
                                 rows.mutable_data(),
                                 scores ? scores->mutable_data() : nullptr};
   const py::gil_scoped_release unlocked;
-  search::top_k(request, target_named(kernels), threads, [] {
+  search::top_k(request, search::screen_for(target_named(kernels)), threads, [] {
     const py::gil_scoped_acquire locked;
     if (PyErr_CheckSignals()) throw py::error_already_set();
   });

@@ -83,6 +83,4 @@ struct Screen {
 
 constexpr size_t kOverrun = 32;  // floats that `round` may read past the dimension
 
-const Screen& screen_for(Target target);
-
 }  // namespace lear::search

@@ -214,13 +214,13 @@ class ScreenedPass : public Pass {
 
 }  // namespace
 
-void top_k(const Request& request, Target target, size_t threads,
+void top_k(const Request& request, const Screen& screen, size_t threads,
            const std::function<void()>& poll) {
   const size_t queries = request.queries.rows;
   if (queries == 0 || request.k == 0) return;
   const size_t work = request.points.rows * (request.points.dim + 32) * parts(queries, 16);
   threads = std::clamp<size_t>(work / kThreadValues, 1, threads);
-  const Scoring scoring(request, screen_for(target));
+  const Scoring scoring(request, screen);
   if (queries <= kFewQueries) return DirectPass(scoring, threads).run(1, poll);
   const size_t bundles = std::clamp<size_t>(queries / (4 * threads * kBundle), 1, kGroupBundles);
   ScreenedPass(scoring, threads).run(bundles * kBundle, poll);

@@ -38,9 +38,12 @@ struct Request {
   double* scores;  // may be null, and then fewer pairs need scoring
 };
 
+struct Screen;
+const Screen& screen_for(Target target);
+
 // Calls `poll`, which may throw, on the caller's thread a few times a second.
 // Throws std::overflow_error if a vector holds NaN or infinity, or its square would.
-void top_k(const Request& request, Target target, size_t threads,
+void top_k(const Request& request, const Screen& screen, size_t threads,
            const std::function<void()>& poll);
 
 }  // namespace lear::search

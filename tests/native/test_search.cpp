@@ -7,12 +7,44 @@
 
 #include "check.h"
 #include "fixtures.h"
-#include "search.h"
+#include "lanes.h"
+#include "screen.h"
+
+// The shape that VNNI uses, 16 lanes and 8-bit codes, in code that any CPU runs.
+namespace lear::search {
+namespace {
+namespace wide {
+[[maybe_unused]] LEAR_LANES("portable-16", 16);
+LEAR_PORTABLE_MULTIPLY_PAIRS
+using Doubles = double __attribute__((vector_size(64)));
+constexpr size_t kVectors = 4;
+inline Doubles widen(const float* from) {
+  return Doubles{from[0], from[1], from[2], from[3], from[4], from[5], from[6], from[7]};
+}
+inline unsigned at_least(Floats a, Floats b) {
+  unsigned bits = 0;
+  for (size_t lane = 0; lane < kLanes; ++lane) bits |= (a[lane] >= b[lane]) << lane;
+  return bits;
+}
+inline Bits add_pairs(Bits sums, Bits a, Bits b) { return sums + multiply_pairs(a, b); }
+inline Bits add_quads(Bits sums, Bits rows, Bits query) {
+  for (const int shift : {0, 8, 16, 24}) {
+    sums += (rows << shift >> 24) * (Bits)((Ints)(query << shift) >> 24);
+  }
+  return sums;
+}
+#include "screen.inc"
+const Code kCoarse{4, 0x80808080, round<4>, multiply<add_quads>};
+const Screen kScreen = screen_with(&kFine, &kCoarse);
+}  // namespace wide
+}  // namespace
+}  // namespace lear::search
 
 namespace {
 
 using namespace lear;
 using search::Rule;
+using search::Screen;
 
 constexpr Rule kRules[] = {Rule::kSimilar, Rule::kAbove, Rule::kBelow, Rule::kJustAbove,
                            Rule::kEuclidean};
@@ -61,8 +93,17 @@ Job random_job(size_t batch, size_t count, size_t dim, size_t k) {
   return {dim, k, random_values(batch * dim, 1), random_values(count * dim, 2)};
 }
 
-void run(const search::Request& request, Target target, size_t threads = 1) {
-  search::top_k(request, target, threads, [] {});
+std::vector<const Screen*> screens() {
+  std::vector<const Screen*> all;
+  for (const NamedTarget& named : available_targets()) {
+    all.push_back(&search::screen_for(named.target));
+  }
+  all.push_back(&search::wide::kScreen);
+  return all;
+}
+
+void run(const search::Request& request, const Screen* screen, size_t threads = 1) {
+  search::top_k(request, *screen, threads, [] {});
 }
 
 // Checks each instruction set's answer, with every fifth row hidden and one skipped by each query.
@@ -83,11 +124,11 @@ void check_exact(Job job, size_t threads) {
     std::partial_sort(table.begin(), table.begin() + job.k, table.end(), std::greater());
     sorted.push_back(table);
   }
-  for (const NamedTarget& named : available_targets()) {
+  for (const Screen* screen : screens()) {
     search::Request request = job.request();
     request.skip = skip.data();
     request.hidden = hidden.get();
-    run(request, named.target, threads);
+    run(request, screen, threads);
     for (size_t at = 0; at < job.rows.size(); ++at) {
       const size_t query = at / job.k, place = at % job.k;
       CHECK((job.rows[at] == -1) == std::isinf(sorted[query][place]));
@@ -132,16 +173,27 @@ TEST(search_is_exact_where_a_tight_cluster_makes_it_change_codes) {
   check_exact(job, 3);
 }
 
+TEST(search_of_a_few_queries_ranks_rows_that_float32_cannot_tell_apart) {
+  Job job = random_job(3, 2000, 67, 5);
+  for (float& value : job.points) value = 1 + 1e-6f * value;
+  for (const Rule rule : kRules) {
+    for (const Distance distance : {Distance::kD1, Distance::kD2, Distance::kD3}) {
+      job.rule = rule, job.distance = distance;
+      check_exact(job, 1);
+    }
+  }
+}
+
 TEST(search_gives_ties_to_the_lower_row_in_doubles_and_without_scores) {
   const std::vector<double> ones(3 * 5000, 1);
-  for (const NamedTarget& named : available_targets()) {
+  for (const Screen* screen : screens()) {
     Job job = random_job(8, 5000, 3, 7);
     search::Request request = job.request();
     request.queries = {nullptr, ones.data(), 8, 3};
     request.points = {nullptr, ones.data(), 5000, 3};
     request.rule = Rule::kEuclidean;
     request.scores = nullptr;
-    run(request, named.target);
+    run(request, screen);
     for (size_t at = 0; at < job.rows.size(); ++at) CHECK(job.rows[at] == int32_t(at % 7));
   }
 }
@@ -151,8 +203,7 @@ TEST(search_ends_cleanly_at_a_value_that_is_not_finite) {
     for (const size_t row : {0, 39'999}) {
       Job job = random_job(batch, 40'000, 24, 3);
       job.points[row * job.dim] = row ? NAN : INFINITY;
-      const Target target = available_targets()[0].target;
-      CHECK(throws<std::overflow_error>([&] { run(job.request(), target, 3); }));
+      CHECK(throws<std::overflow_error>([&] { run(job.request(), screens()[0], 3); }));
     }
   }
 }
@@ -161,7 +212,7 @@ TEST(search_polls_on_the_callers_thread_and_stops_when_that_throws) {
   Job job{64, 3, std::vector<float>(64 * 3000, 1), std::vector<float>(64 * 30'000, 1)};
   const auto caller = std::this_thread::get_id();
   CHECK(throws<std::domain_error>([&] {
-    search::top_k(job.request(), Target::kBaseline, 3, [&] {
+    search::top_k(job.request(), search::screen_for(Target::kBaseline), 3, [&] {
       CHECK(std::this_thread::get_id() == caller);
       throw std::domain_error("stop");
     });
