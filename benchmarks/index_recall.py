@@ -7,6 +7,8 @@ It fails if a figure misses its target. Most of its time goes to building the HN
 
 import argparse
 import sys
+from collections.abc import Callable
+from functools import partial
 
 import faiss
 import numpy as np
@@ -14,48 +16,73 @@ import workload
 
 import lear_fast as lf
 
-K, QUERIES, LINKS = 10, 1000, 32
+K, QUERIES, LINKS, CANDIDATES = 10, 1000, 32, 300
 BREADTHS = (64, 256, 1024)  # HNSW's efSearch; the targets hold at the last
 FLAT = {"hypernyms": 0.99, "hyponyms": 0.99, "parents": 0.95, "most_similar": 0.99}
 GRAPH = dict.fromkeys(FLAT, 0.93)
+
+
+# For some words and a kind of search, the best words of each.
+Search = Callable[[list[str], str], list[list[str]]]
+
+
+def exact(space: lf.Vectors, words: list[str], kind: str) -> list[list[str]]:
+    return [[word for word, _ in answer] for answer in getattr(space, kind)(words, K)]
+
+
+def indexed(space: lf.Vectors, index: faiss.Index, words: list[str], kind: str) -> list[list[str]]:
+    found = index.search(space.index_queries(words, kind=kind), K + 1)[1]
+    return [
+        [space.words[row] for row in rows if row >= 0 and space.words[row] != word][:K]
+        for word, rows in zip(words, found, strict=True)
+    ]
+
+
+def reranked(space: lf.Vectors, words: list[str], kind: str) -> list[list[str]]:
+    """The best that an index of directions alone can do: its candidates here are exact."""
+    answers = []
+    for word, nearest in zip(words, space.most_similar(words, CANDIDATES), strict=True):
+        names = [word, *dict(nearest)]
+        answers += exact(lf.Vectors(names, space[names], distance=space.distance), [word], kind)
+    return answers
 
 
 def report(space: lf.Vectors, trained: np.ndarray, flat_only: bool) -> list[str]:
     """Prints the table, and gives the targets that were missed."""
     random = np.random.default_rng(0)
     groups = {"trained words": trained, "any words": np.flatnonzero(space.matrix.any(axis=1))}
-    asked = {name: random.choice(rows, QUERIES, replace=False) for name, rows in groups.items()}
-    words = {name: [space.words[row] for row in rows] for name, rows in asked.items()}
-    exact = {(name, kind): getattr(space, kind)(words[name], K) for name in asked for kind in FLAT}
+    asked = {
+        name: [space.words[row] for row in random.choice(rows, QUERIES, replace=False)]
+        for name, rows in groups.items()
+    }
+    truths = {(name, kind): exact(space, asked[name], kind) for name in asked for kind in FLAT}
     missed = []
 
-    def line(title: str, index: faiss.Index, targets: dict[str, float] | None) -> None:
-        for name, rows in asked.items():
+    def line(title: str, search: Search, targets: dict[str, float] | None) -> None:
+        for name, words in asked.items():
             recalls = {}
             for kind in FLAT:
-                found = index.search(space.index_queries(words[name], kind=kind), K + 1)[1]
-                hits = 0
-                for own, answer, truth in zip(rows, found, exact[name, kind], strict=True):
-                    others = answer[(answer != own) & (answer >= 0)][:K]
-                    hits += len({space.words[row] for row in others} & dict(truth).keys())
-                recalls[kind] = hits / (K * QUERIES)
+                pairs = zip(search(words, kind), truths[name, kind], strict=True)
+                recalls[kind] = np.mean([len({*found} & {*truth}) / K for found, truth in pairs])
                 if targets and recalls[kind] < targets[kind]:
                     missed.append(f"{title}, {kind} of {name}: under {targets[kind]}")
             cells = " | ".join(f"{recall:.3f}" for recall in recalls.values())
             print(f"| {title} | {name} | {cells} |", flush=True)
 
     print(f"| Index | Queries | {' | '.join(FLAT)} |\n|---|---|{'--:|' * len(FLAT)}")
+    line(f"{CANDIDATES} nearest by cosine, ranked again", partial(reranked, space), None)
     rows = space.index_vectors()
     graph = faiss.IndexHNSWFlat(rows.shape[1], LINKS, faiss.METRIC_INNER_PRODUCT)
     index = faiss.IndexFlatIP(rows.shape[1])
     index.add(rows)
-    line("flat", index, FLAT)
+    line("flat", partial(indexed, space, index), FLAT)
     del index
     if not flat_only:
         graph.add(rows)
-        for graph.hnsw.efSearch in BREADTHS:
-            breadth = graph.hnsw.efSearch
-            line(f"HNSW, efSearch {breadth:,}", graph, GRAPH if breadth == BREADTHS[-1] else None)
+        for breadth in BREADTHS:
+            graph.hnsw.efSearch = breadth
+            targets = GRAPH if breadth == BREADTHS[-1] else None
+            line(f"HNSW, efSearch {breadth:,}", partial(indexed, space, graph), targets)
     return missed
 
 
