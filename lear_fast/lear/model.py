@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..lexicon.constraints import RELATIONS, Constraints
-from ..numerics.rows import Array, Indices, Matrix, directions_and_lengths, row_lengths
+from ..numerics.rows import Array, Doubles, Indices, Matrix, directions_and_lengths, row_lengths
 from ..numerics.whitening import Whitening, default_rows
 from ..space.reports import SpecialiseReport
 from ..space.vectors import Vectors, checked_lengths, warn_if_specialised, with_rows
@@ -29,6 +29,7 @@ class Model:
     carrier: Carrier
     rows: Array  # of the trained words, which are the carrier's anchors
     pairs: list[Indices]  # of such rows, in the order of RELATIONS; none in a first-release model
+    curves: Doubles | None = None  # from scores to probabilities, once they were asked for
 
     def transform(self, vectors: Vectors, threads: int, progress: Watcher) -> Matrix:
         if (dim := vectors.matrix.shape[1]) != self.carrier.anchors.shape[1]:
@@ -52,6 +53,7 @@ class Model:
             "carrier": self.carrier.to_state(),
             "rows": self.rows,
             "pairs": dict(zip(RELATIONS, self.pairs, strict=True)),
+            "curves": self.curves,
         }
 
     @classmethod
@@ -63,7 +65,13 @@ class Model:
         rows, pairs = state["rows"], [state["pairs"][relation] for relation in RELATIONS]
         if any(group.shape[1:] != (2,) for group in pairs) or rows.ndim != 1:
             raise ValueError("its pairs have the wrong shape")
-        return cls(resolve(state["options"]), whitening, carrier, rows, pairs)
+        if len(rows) not in (0, len(carrier.anchors)) or not all(
+            np.isin(group, rows).all() for group in pairs
+        ):
+            raise ValueError("its pairs do not name its trained words")
+        if (curves := state["curves"]) is not None and curves.shape != (2, 2):
+            raise ValueError("its probability curves have the wrong shape")
+        return cls(resolve(state["options"]), whitening, carrier, rows, pairs, curves)
 
 
 def fit(
@@ -109,4 +117,5 @@ def _warn_if_one_way(matrix: Matrix) -> None:
 def _from_version_1(state: State) -> State:
     """It had no whitening, and kept no pairs."""
     pairs = dict.fromkeys(RELATIONS, np.empty((0, 2), np.int32))
-    return state | {"whitening": None, "rows": np.empty(0, np.int64), "pairs": pairs}
+    rows = np.empty(0, np.int64)
+    return state | {"whitening": None, "rows": rows, "pairs": pairs, "curves": None}

@@ -1,5 +1,6 @@
 """`specialise`, and the estimator that takes a specialisation to new vectors."""
 
+from dataclasses import replace
 from inspect import signature
 from typing import Any
 
@@ -14,6 +15,7 @@ from ..support.checks import check_names, suggest_keywords
 from ..support.progress import Watcher, check_watcher
 from ..support.states import State, check_version
 from ..support.threads import thread_count
+from .calibration import calibrate, probability
 from .model import Model, fit
 from .options import BY_PRESET, NAMES, ByPreset, Options, resolve
 
@@ -138,6 +140,17 @@ class Specialiser:
     def fit_transform(self, vectors: Any, constraints: Any) -> Any:
         """`fit`, and then `transform` of the same vectors."""
         return self.fit(vectors, constraints).transform(vectors)
+
+    def probability(self, specific: Any, general: Any) -> Any:
+        """How likely `specific` is a kind of `general`, where half of such questions are true.
+
+        Each is a word, a vector of the specialised space, or a list; lists give an array. The
+        first call takes as long as `fit`: it trains without some pairs, to see how they score.
+        """
+        model, threads = self._fitted(), thread_count(self.threads)
+        if model.curves is None:
+            model = self._model = replace(model, curves=calibrate(model, threads, self.progress))
+        return probability(model, self.vectors_, specific, general, threads)
 
     def save(self, path: PathLike) -> None:
         """Write the model and `vectors_` as one .npz, which `lear_fast.load` opens too."""

@@ -128,6 +128,13 @@ def test_a_relation_with_no_match_warns():
         lf.specialise(space(["a", "b"]), {"synonyms": [("a", "b")], "antonyms": [("en_a", "en_b")]})
 
 
+def test_a_vocabulary_that_is_only_small_gets_no_advice_on_prefixes():
+    pairs = [("a", "b"), *((f"word{i}", f"other_{i}") for i in range(20))]
+    with pytest.warns(UserWarning, match="only 4.8% of the 21 pairs") as caught:
+        lf.specialise(space(["a", "b"]), {"synonyms": pairs})
+    assert "prefix" not in str(caught[0].message)
+
+
 @pytest.mark.parametrize(
     ("words", "pairs", "message"),
     [

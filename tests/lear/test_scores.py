@@ -12,6 +12,14 @@ LEAST = {
 }
 
 
+def test_the_refined_preset_keeps_relatedness_too(workload):
+    least = {"hyperlex": 0.712, "hyperlex-nouns": 0.725, "bless": 0.96, "wbless": 0.9}
+    least |= {"simlex": 0.73, "simverb": 0.705, "men": 0.8}
+    space = lf.specialise(workload.glove(), workload.constraints(), preset="refined")
+    results = lf.evaluate(space, list(least), data_dir=workload.FOLDER)
+    assert all(results[name].score >= score for name, score in least.items()), results
+
+
 def test_the_paper_workload_at_the_defaults(workload):
     space = lf.specialise(workload.glove(), workload.constraints())
     results = lf.evaluate(space, list(LEAST), data_dir=workload.FOLDER)

@@ -1,0 +1,28 @@
+"""A hierarchy lives in the lengths, which a second specialisation starts by dropping."""
+
+import pytest
+from problems import random_problem
+
+import lear_fast as lf
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def test_specialising_again_warns_even_after_saving(tmp_path):
+    matrix, pairs = random_problem(100, 9, 30)
+    lf.specialise(matrix, pairs).save(tmp_path / "once.npz")
+    with pytest.warns(UserWarning, match="already specialised.*this erases it"):
+        lf.specialise(tmp_path / "once.npz", {"synonyms": [(0, 1)]})
+
+
+def test_with_no_hierarchy_to_lose_it_is_silent():
+    matrix, pairs = random_problem(100, 9, 30)
+    once = lf.specialise(matrix, {"synonyms": [(0, 1)]})
+    assert lf.specialise(once, pairs).report.pairs["hypernyms"].used
+
+
+def test_transforming_the_result_warns():
+    model = lf.Specialiser().fit(*random_problem(100, 9, 30))
+    for specialised in (model.vectors_, model.vectors_.matrix[:5]):
+        with pytest.warns(UserWarning, match="already specialised.*Transform the original"):
+            model.transform(specialised)
