@@ -3,6 +3,7 @@
 import math
 import os
 import resource
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
@@ -37,7 +38,8 @@ def cpus() -> int:
 
 def check_address_space() -> None:
     """OpenBLAS hangs, or ends the process, when it is refused memory."""
-    if (short := _BLAS_SPACE + _THREAD_SPACE - _free_address_space()) > 0:
+    needed = _THREAD_SPACE + _BLAS_SPACE * ("scipy.linalg" not in sys.modules)
+    if (short := needed - _free_address_space()) > 0:
         raise MemoryError(f"the address space is {short / 1e6:,.0f} MB short: raise `ulimit -v`")
 
 
