@@ -1,4 +1,5 @@
 import json
+import sys
 
 import numpy as np
 import pytest
@@ -64,8 +65,47 @@ def test_the_report_speaks_of_flags(run):
     assert "unmoved: --unseen carry" in run("specialise in.vec -o out.vec --synonyms same.txt")
 
 
+def test_a_taxonomy_gives_what_python_gives(run, tmp_path):
+    (tmp_path / "tree.txt").write_text("animal\nanimal > dog\nanimal > dog > terrier\n")
+    run("specialise in.vec -o out.npz --taxonomy tree.txt")
+    expected = lf.specialise("in.vec", lf.Taxonomy.load("tree.txt"))
+    assert np.array_equal(lf.load("out.npz").matrix, expected.matrix)
+
+
+@pytest.mark.parametrize("output", ["", "-o out.vec"])
+def test_the_model_can_be_saved(run, output):
+    run(f"specialise in.vec {output} --save-model model.npz --hypernyms isa.csv --whiten")
+    expected = lf.Specialiser(whiten=True).fit("in.vec", {"hypernyms": "isa.csv"})
+    model, new = lf.Specialiser.load("model.npz"), np.arange(4.0)
+    assert np.array_equal(model.transform(new), expected.transform(new))
+    assert np.array_equal(lf.load(output[3:] or "model.npz").matrix, expected.vectors_.matrix)
+
+
+def test_an_encoder_in_place_of_vectors(run, tmp_path):
+    (tmp_path / "more.txt").write_text("hot dog\ndog\n")
+    run("specialise --encoder in.vec --terms more.txt -o out.npz --hypernyms isa.csv")
+    vectors = lf.encode(["animal", "dog", "terrier", "hot dog"], "in.vec")
+    expected, found = lf.specialise(vectors, {"hypernyms": "isa.csv"}), lf.load("out.npz")
+    assert found.words == expected.words and np.array_equal(found.matrix, expected.matrix)
+
+
+def test_join(run):
+    lf.Vectors(["dog", "cat", "hot"], np.eye(3)).save("other.vec")
+    assert run("join in.vec other.vec -o out.npz --json")["words"] == 2
+    assert np.array_equal(lf.load("out.npz").matrix, lf.join("in.vec", "other.vec").matrix)
+    assert run("join other.vec --encoder other.vec -o out.npz --json")["dimensions"] == 6
+
+
+def test_no_stderr_is_no_fault(capsys, monkeypatch):
+    monkeypatch.setattr(sys, "stderr", None)
+    command = "specialise in.vec -o out.vec --synonyms same.txt --progress --json"
+    assert main(command.split()) == 0
+    assert json.loads(capsys.readouterr().out)["words_moved"] == 2
+    assert main(["query", "in.vec", "absent"]) == 1
+    assert capsys.readouterr().out == ""
+
+
 def test_obo_and_skos(run, tmp_path):
-    pytest.importorskip("obonet")
     pytest.importorskip("rdflib")
     (tmp_path / "a.obo").write_text(
         "format-version: 1.2\nontology: a\n\n[Term]\nid: A:1\nname: dog\n\n"
@@ -105,6 +145,22 @@ def test_query(run):
     assert r"\x1b[31mred" in shown and "\x1b" not in shown
 
 
+def test_query_matches_as_constraints_do_and_answers_what_it_can(capsys):
+    assert main(["query", "in.vec", "Dog", "rate limit=5", "hot", "--json"]) == 1
+    out, err = capsys.readouterr()
+    assert {text: found["word"] for text, found in json.loads(out).items()} == {
+        "Dog": "dog",
+        "hot": "hot",
+    }
+    assert "'rate limit=5' is not in the vocabulary" in err
+
+
+def test_query_can_skip_variants(run):
+    lf.Vectors(["dog", "Dog", "cat"], [[1, 0], [1, 0.1], [1, 1]]).save("cased.vec")
+    found = run("query cased.vec dog --most-similar --skip-variants --threads 1 --json")
+    assert [word for word, _ in found["dog"]["most_similar"]] == ["cat"]
+
+
 def test_evaluate(run, tmp_path):
     ranked = lf.load("in.vec").most_similar("dog", 3)
     lines = [f"dog\t{word}\t{9 - place}\n" for place, (word, _) in enumerate(ranked)]
@@ -133,6 +189,13 @@ def test_plot(run, tmp_path):
         ("specialise in.vec -o out.doc --synonyms same.txt", 1, "--output-format"),
         ("specialise in.vec -o out.vec --synonyms same.txt --epochs 0", 1, "epochs is 0"),
         ("specialise in.vec -o out.vec --epochs many", 2, "--epochs"),
+        ("specialise in.vec --encoder in.vec -o out.vec", 1, "lear-fast join"),
+        ("specialise --encoder in.vec -o out.vec --key id", 1, "leave out --key id"),
+        ("specialise in.vec -o out.vec --terms same.txt", 1, "give --encoder too"),
+        ("specialise in.vec -o a.npz --save-model a.npz", 1, "name one file"),
+        ("specialise in.vec --save-model in.vec", 1, "also an input"),
+        ("specialise in.vec --save-model no/a.npz", 1, "cannot write no/a.npz"),
+        ("join in.vec -o out.vec", 1, "give two files"),
         ("refine in.vec -o out.vec --window 5:50", 1, "5:50"),
         ("refine in.vec -o out.vec --window 5", 2, "START:STOP"),
         ("query in.vec terier", 1, "did you mean 'terrier'?"),

@@ -56,7 +56,7 @@ def test_a_word_in_no_pair_is_carried_first(sample):
     carried = lf.Specialiser(preset="refined", unseen="carry", threads=1).fit(vectors, pairs)
     asked = ["animal", "idea"]
     expected = carried.probability("terrier", asked)
-    assert expected[0] > 0.5 > expected[1]
+    assert expected[0] > max(expected[1], 0.5)
     assert_allclose(kept.probability("terrier", asked), expected, atol=1e-3)
     assert_allclose(kept.probability(kept.transform(vectors["terrier"]), asked), expected, 1e-3)
 

@@ -1,26 +1,35 @@
-"""Put the directions of the words that several files share side by side."""
+"""Put words' directions in several files, or in a file and an encoder, side by side."""
 
 from argparse import ArgumentParser, Namespace
 
+from ...placement.encoders import encode
 from ...space.joining import join
+from ...space.loading import load
 from ...support.wording import printable
-from .. import shared
+from .. import encoder_flags, shared
 
 
 def declare(parser: ArgumentParser) -> None:
     shared.declare_input(parser)
     more = "more files of vectors; the flags for reading are the first one's"
     parser.add_argument("others", nargs="*", default=[], metavar="OTHER", help=more)
+    encoder_flags.declare(parser, default=None)
+    parser.add_argument("--threads", type=int, help="by default, all usable CPUs")
     shared.declare_output(parser)
 
 
 def run(args: Namespace) -> shared.Output:
-    if not args.others:
+    if not args.others and not args.encoder:
         raise ValueError("give two files of vectors, or one and --encoder")
     shared.check_output(args)
     first = shared.read_input(args)
-    joined = join(first, *args.others)
-    joined.save(args.output, format=args.output_format)
+    shared.check_output(args, first.words)
+    others = [load(path, threads=args.threads) for path in args.others]
+    if args.encoder:
+        how = encoder_flags.options(args)
+        others.append(encode(first.words, **how, threads=args.threads, progress=args.progress))
+    joined = join(first, *others)
+    shared.write_output(args, joined)
     count, dim = joined.matrix.shape
     return shared.Output(
         f"{count:,} of {len(first):,} words joined, in {dim:,} dimensions\n"

@@ -20,6 +20,9 @@ def declare(parser: ArgumentParser) -> None:
     shared.declare_input(parser)
     parser.add_argument("words", nargs="+", metavar="WORD")
     parser.add_argument("-k", type=int, default=10, help="answers to a search (default: 10)")
+    once = "count spellings that differ only in case or underscores as one word"
+    parser.add_argument("--skip-variants", action="store_true", help=once)
+    parser.add_argument("--threads", type=int, help="by default, all usable CPUs")
     group = parser.add_argument_group("searches (by default, all)")
     for name, text in _SEARCHES.items():
         group.add_argument("--" + name.replace("_", "-"), action="store_true", help=text)
@@ -35,7 +38,8 @@ def run(args: Namespace) -> shared.Output:
         say("error", "; ".join(unknown))
     words = list(known.values())
     names = [name for name in _SEARCHES if getattr(args, name)] or list(_SEARCHES)
-    answers = {name: getattr(space, name)(words, args.k) for name in names}
+    how = {"skip_variants": args.skip_variants, "threads": args.threads}
+    answers = {name: getattr(space, name)(words, args.k, **how) for name in names}
     lines = []
     data: dict[str, Any] = {}
     for i, (text, word) in enumerate(known.items()):
