@@ -1,0 +1,74 @@
+"""Writes api.md from the signatures and docstrings: python docs/make_api.py"""
+
+import inspect
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import lear_fast as lf
+
+PAGE = Path(__file__).with_name("api.md")
+GROUPS = {
+    "Vectors": ("Vectors", "load", "encode", "join"),
+    "Taxonomies and constraints": ("Taxonomy", "Concept", "Constraints"),
+    "Specialising": ("specialise", "specialize", "Specialiser"),
+    "Refining": ("refine", "Whitener", "GeodesicMLLE"),
+    "Placing": ("Placer", "Suggestion", "Doubt"),
+    "Scores and plots": ("evaluate", "plot_words", "plot_loss"),
+}
+_HEAD = """# API reference
+
+Every public name of `lear_fast`; the modules are private. `python docs/make_api.py` writes this
+page from the code, and a test keeps the two equal. Each command lists its flags under `--help`."""
+
+
+def page() -> str:
+    blocks = [_HEAD]
+    for title, names in GROUPS.items():
+        blocks.append(f"## {title}")
+        for name in names:
+            blocks += [f"### {name}", *_described(name, getattr(lf, name))]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _described(name: str, value: Any) -> Iterator[str]:
+    if name != value.__name__:
+        yield f"The same as `{value.__name__}`."
+        return
+    yield f"`{_call(name, value)}`"
+    yield inspect.cleandoc(value.__doc__)
+    for member, item in _members(value).items() if inspect.isclass(value) else ():
+        is_property = isinstance(item, property | cached_property)
+        shown = member if is_property else _call(member, getattr(value, member))
+        text = " ".join((getattr(value, member).__doc__ or "").split())
+        yield f"- `{name}.{shown}`" + (f": {text}" if text else "")
+
+
+def _members(cls: type) -> dict[str, Any]:
+    """Not its fields, nor what scikit-learn adds, which differs between its versions."""
+    own = [base for base in reversed(cls.__mro__) if base.__module__.startswith("lear_fast")]
+    stored = [field.name for field in fields(cls)] if is_dataclass(cls) else []
+    return {
+        name: item
+        for base in own
+        for name, item in vars(base).items()
+        if not name.startswith("_") and name not in stored and _is_ours(item)
+    }
+
+
+def _is_ours(item: Any) -> bool:
+    function = getattr(item, "fget", None) or getattr(item, "func", None) or item
+    return str(getattr(inspect.unwrap(function), "__module__", "")).startswith("lear_fast")
+
+
+def _call(name: str, function: Any) -> str:
+    """Without annotations, which each version of Python prints in its own way."""
+    given = inspect.signature(function).parameters.values()
+    bare = [each.replace(annotation=each.empty) for each in given if each.name != "self"]
+    return f"{name}{inspect.Signature(bare)}"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8")
