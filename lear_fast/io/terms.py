@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..support.wording import preview, printable, quoted, warn
@@ -98,6 +99,8 @@ def read_labelled(
         _warn_of_gaps(path, lines, labels, "concept")
     pairs = zip(map(unguard, texts), map(unguard, labels), strict=True)
     kept = [(text, label) for text, label in pairs if text and (label or unlabelled)]
+    if not kept:
+        raise FileError(path, "no row has a text and its concept: is this the right file?")
     if _named(names, ["rank"]) and len(dict(kept)) < len(set(kept)):
         raise FileError(path, "it ranks several concepts for one text: keep only the right rows")
     return kept
@@ -118,7 +121,10 @@ def _table(source: Source, sheet: str | int | None, asked: bool) -> Table | list
     if not (asked or headed or tabs or source.suffix in (".csv", ".tsv")):
         return [line.strip() for _, line in delimited.filled(source.blocks()) if line.strip()]
     mark = delimited.delimiter_of(top[: cells.SAMPLE], source.suffix)
-    if mark == " " or (source.suffix == ".tsv" and not tabs and not headed):
+    # Under a lone "term", a comma in a few rows is part of them.
+    lone = len(split) == 1 and _named(split, _TEXT_NAMES) and not (asked or tabs)
+    lone = lone and 2 * sum(mark in line for line in top) < len(top) - 1
+    if mark == " " or lone or (source.suffix == ".tsv" and not tabs and not headed):
         return Table(source.path, "", _one_column(source))
     return cells.table(source, None)
 
@@ -129,7 +135,7 @@ def _one_column(source: Source) -> Iterator[Row]:
     try:
         for row in reader:
             if text := " ".join(row).strip():
-                yield Row(reader.line_num, [text.strip(",;") or text])
+                yield Row(reader.line_num, [text.rstrip(",;") or text])
     except csv.Error as error:
         problem = f"{error}: close each quote, and double those in a cell"
         raise FileError(source.path, problem, reader.line_num) from None
@@ -146,6 +152,9 @@ def _header(table: Table, chosen: list[str]) -> tuple[int, list[str]]:
     for start, row in full[: _TITLES if wanted else 1] + top[:1]:
         if table.named or _named(row.cells, known):
             return start, row.cells
+    for (_, above), (start, row) in pairwise(top[:4] if most == 1 else []):
+        if (above.marked or row.line > above.line + 1) and _named(row.cells, _TEXT_NAMES[:1]):
+            return start, row.cells  # set apart from a title
     return 0, []
 
 

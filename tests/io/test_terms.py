@@ -21,6 +21,9 @@ LISTS = {
     "typed": "\ufeff" + table("", "  {t} \r\n\t\r", TERMS),
     "no header.csv": table("", "{t}"),
     "headed.csv": table("New terms", "{t}"),
+    "titled.csv": table("Spring range\n\nTerm", "{t}"),
+    "exported.csv": table("# Exported: today\nterm", "{t}"),
+    "commas unquoted.csv": table("term", "{t}", TERMS),
     "one column.tsv": table("term", "{t}"),
     "empty column.csv": table("term,", "{t},"),
     "pandas.csv": table(",name", "{i},{t}"),
@@ -83,7 +86,8 @@ def test_a_row_without_its_term_is_named(write):
         ("term,definition\n", "a.csv", "no terms"),
         ("tea\tA drink\nmilk\tAnother\n", "a.txt", "line 1: .*term_column=0"),
         ("tea\npots, pans\n", "a.csv", r"line 2: .*end the file's name in \.txt"),
-        ("term\ntea\npots, pans\n", "a.csv", "line 3: 2 cells"),
+        ("term,definition\ntea,\npots, pans,x\n", "a.csv", "line 3: 3 cells"),
+        ("Terms\ntea,A drink\nmilk,Another\n", "a.csv", "line 2: 2 cells"),
         ("term,text\na,b\n", "a.csv", r"\('term', 'text'\).*term_column="),
         ("term,definition,gloss\na,b,c\n", "a.csv", "definition_column="),
         ('tea\n"milk\ncocoa\n', "a.csv", "close each quote"),
@@ -120,5 +124,7 @@ def test_examples_that_are_not_labelled(write):
         assert read_labelled(path) == [("=a", "-1")]
     with pytest.raises(ValueError, match="keep only the right rows"):
         read_labelled(write("term,rank,id\na,1,x\na,2,y\n"))
+    with pytest.raises(ValueError, match="no row has"):
+        read_labelled(write("term,id\n"))
     with pytest.raises(ValueError, match="head them 'text' and 'concept id'"):
         read_labelled(write("tea\nmilk\n"))

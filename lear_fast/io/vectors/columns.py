@@ -71,7 +71,7 @@ def choose(names: Sequence[str] | None, sample: Sequence[Iterable[Any]], ask: Re
         for column in rest
         if column != word
         and kinds[column] in (*_NUMERIC, "empty")
-        and not _is_counter(shown[column])
+        and (kinds[column] == "fraction" or not _is_counter(shown[column]))
     ]:
         warn(f"{dim:,} columns were read as the dimensions, and not {preview(unused)}")
     check_dimension(dim, "the table")

@@ -60,7 +60,7 @@ def _is_plain(line: str) -> bool:
         return False
     fields = line.split()[1:]
     if not rest and len(fields) > 1 and all(kind_of(field) in _NUMERIC for field in fields):
-        return True
+        return not fields[0].endswith(",")  # ", 0, 1" has no decimal commas
     if not (count := text.count_numbers(raw)) or re.search(r'[,;\t]\s*"?\s*(\[|array\()', line):
         return False
     if not rest:  # "dog, 0.5, 1" ends in one number
@@ -78,6 +78,8 @@ def _is_data(row: Sequence[str]) -> bool:
 def _counts_up(row: Sequence[str], below: Sequence[str]) -> bool:
     """Whether a row is the numbers that pandas gives its columns, and not a word's values."""
     numbers = [cell.strip() for cell in row if kind_of(cell) in _NUMERIC]
+    if not row[0].strip():  # over the index, where a spreadsheet may have made 1.0 of 1
+        numbers = [re.sub(r"[.,]0*$", "", number) for number in numbers]
     names = [cell.strip() for cell in row if kind_of(cell) not in _NUMERIC]
     start = int(numbers[:1] == ["1"])
     if not numbers or numbers != [str(start + i) for i in range(len(numbers))]:

@@ -31,6 +31,8 @@ TABLES = {
     "numbered": table("word,0,1,2", "{w},{0},{1},{2}"),
     "numbered from 1": table("word,1,2,3", "{w},{0},{1},{2}"),
     "words as the index": table(",0,1,2", "{w},{0},{1},{2}"),
+    "words as the index, typed": table(", 0, 1, 2", "{w}, {0}, {1}, {2}"),
+    "words as the index, formatted": table(",0.00,1.00,2.00", "{w},{0},{1},{2}"),
     "an index and words": table(",word,0,1,2", "{i},{w},{0},{1},{2}"),
     "an index and no header": table("", "{i}\t{w}\t{0}\t{1}\t{2}"),
     "an id": table("word,id,x,y,z", "{w},{i},{0},{1},{2}"),
@@ -75,6 +77,8 @@ def test_a_count_is_no_dimension_and_is_named(write):
         check(lf.load(write(table("word,count,v1,v2,v3", "{w},4{i},{0},{1},{2}"))))
     with pytest.warns(UserWarning, match="3 columns were read.*not 'note'"):
         check(lf.load(write(table("word,note,x,y,z", "{w},,{0},{1},{2}"))))
+    with pytest.warns(UserWarning, match="3 columns were read.*not ''"):
+        check(lf.load(write(table("word,,v1,v2,v3", "{w},0.{i}5,{0},{1},{2}"))))
 
 
 def test_whole_numbers_are_words_where_there_are_no_others(write):
