@@ -6,10 +6,11 @@ setting.
 
 from collections.abc import Iterable, Iterator
 
+import numpy as np
 import workload
 
 import lear_fast as lf
-from lear_fast.evaluation import score
+from lear_fast.evaluation import datasets, score
 from lear_fast.numerics.rows import directions_and_lengths
 
 CHAINS = (
@@ -18,6 +19,7 @@ CHAINS = (
     "cabriolet car vehicle transport instrumentality",
 )
 SETS = ("hyperlex", "hyperlex-nouns", "bless", "wbless", "bibless", "simlex", "simverb", "men")
+SHORT = 0.5  # about the least length that FULL gives a word of BIBLESS
 
 
 def row(name: str, scores: Iterable[float]) -> None:
@@ -36,6 +38,25 @@ def held_out(space: lf.Vectors) -> Iterator[float]:
     return (score(space, workload.parts(name)[1]).score for name in SETS)
 
 
+def asymmetric_only(glove: lf.Vectors, constraints: lf.Constraints, full: lf.Vectors) -> None:
+    """ASYM-ONLY, and what its collapsed lengths cost it."""
+    space = lf.specialise(glove, constraints, attract_hypernyms=False)
+    row("ASYM-ONLY", scores(space))
+    units, lengths = directions_and_lengths(space.matrix)
+    for name, others in [
+        ("at FULL's lengths", directions_and_lengths(full.matrix)[1]),
+        (f"no length under {SHORT}", np.maximum(lengths, SHORT)),
+    ]:
+        mended = lf.Vectors(space.words, units * others[:, None].astype(np.float32))
+        row(f"ASYM-ONLY, {name}", scores(mended))
+    pairs = datasets.load("bibless", workload.FOLDER).pairs
+    words = [word for word in set(sum(pairs, ())) if word in glove]
+    for name, trained in [("ASYM-ONLY", space), ("FULL", full)]:
+        short = np.mean(trained.generality(words) < SHORT)
+        turned = np.mean((trained[words] * glove[words]).sum(axis=1) < 0)
+        print(f"{name}, of BIBLESS's words: {short:.1%} under {SHORT}, {turned:.1%} turned round")
+
+
 def main() -> None:
     glove, constraints = workload.glove(), workload.constraints()
     full = lf.specialise(glove, constraints)
@@ -51,16 +72,17 @@ def main() -> None:
         "SYM-ONLY, at unit length",
         scores(lf.Vectors(space.words, directions_and_lengths(space.matrix)[0])),
     )
-    row("ASYM-ONLY", scores(lf.specialise(glove, constraints, attract_hypernyms=False)))
+    asymmetric_only(glove, constraints, full)
     row("FULL, D2", scores(full))
     for distance in ("d1", "d3"):
         space = lf.specialise(glove, constraints, distance=distance)
         row(f"FULL, {distance.upper()}", scores(space))
 
     heading("Presets")
-    space = lf.specialise(glove, constraints, preset="balanced")
-    row("balanced", scores(space))
-    row("balanced, held-out parts", held_out(space))
+    for preset in ("balanced", "refined"):
+        space = lf.specialise(glove, constraints, preset=preset)
+        row(preset, scores(space))
+        row(f"{preset}, held-out parts", held_out(space))
     row("paper, held-out parts", held_out(full))
 
     heading("The disjoint setting")
