@@ -14,7 +14,8 @@ from .tables import cells, frames, headers, pairs
 from .tables.layouts import Columns
 from .tables.pairs import Pairs
 from .tables.rows import SAMPLE, Table
-from .taxonomies import lines, nested, roles, syntax, tabular
+from .taxonomies import lines, roles, syntax, tabular, walking
+from .taxonomies.plans import Plan
 
 NO_PAIRS = Pairs([], np.empty((0, 2), np.int32))
 
@@ -78,7 +79,7 @@ def _of_draft(draft: Draft, path: PathLike, relation: str) -> Pairs:
         raise FileError(path, f"{problem}: give it as hypernyms, or give pairs of words")
     if not draft.ids:
         warn(f"{printable(path)} holds no pairs")
-    if draft.layout == nested.KEYS_ARE_GENERAL and len(
+    if draft.layout == walking.KEYS_ARE_GENERAL and len(
         set(draft.parents.texts) & set(draft.labels)
     ) == len(set(draft.parents.texts)):
         warn(
@@ -88,7 +89,7 @@ def _of_draft(draft: Draft, path: PathLike, relation: str) -> Pairs:
     return of_hierarchy(link(draft, path), "label")[relation]
 
 
-def _is_taxonomy(table: Table, plan: roles.Plan, relation: str) -> bool:
+def _is_taxonomy(table: Table, plan: Plan, relation: str) -> bool:
     """Whether there is more to this table than pairs of words."""
     names = list(filter(None, plan.header))
     paired = headers.layout(plan.header, relation) is not None

@@ -9,7 +9,8 @@ from ..sources import Source
 from ..streams import FileError
 from ..tables import cells, frames
 from ..tables.rows import Table
-from . import documents, lines, nested, roles, syntax, tabular
+from . import documents, lines, nested, roles, syntax, tabular, unnamed
+from .plans import Plan
 from .roles import Columns
 
 FORMATS = ("table", "paths", "outline", "json", "yaml", "obo", "owl", "skos")
@@ -55,12 +56,12 @@ def read(
 
 def from_frame(frame: Any, columns: Columns = None, language: str = "en") -> Draft:
     table = frames.table(FRAME, *frames.columns_of(frame, index=True))
-    return tabular.read(table, roles.find(table, columns, language) or tabular.pair_plan(table))
+    return tabular.read(table, roles.require(table, columns, language))
 
 
 def planned(
     source: Source, sheet: str | int | None, columns: Columns, language: str, *, lists: bool
-) -> tuple[Table, roles.Plan | None] | None:
+) -> tuple[Table, Plan | None] | None:
     """The table, and what its columns hold if that is clear. None for a list without columns."""
     listed = lists and columns is None and lines.is_list(source)
     try:
@@ -80,4 +81,4 @@ def _table(
     if (found := planned(source, sheet, columns, language, lists=lists)) is None:
         return lines.read_list(source)
     table, plan = found
-    return tabular.read(table, plan or tabular.pair_plan(table))
+    return tabular.read(table, plan or unnamed.pair_plan(table))

@@ -7,7 +7,7 @@ from itertools import compress
 from ..streams import FileError
 from ..tables import lists
 from ..tables.rows import Table
-from .roles import Plan
+from .plans import Plan
 
 _WHOLE = re.compile(r"-?\d+(\.0+)?|")
 

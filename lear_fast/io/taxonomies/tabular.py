@@ -4,13 +4,12 @@ import re
 from collections.abc import Sequence
 from itertools import compress
 
-from ...support.wording import preview, printable, quoted, warn
+from ...support.wording import preview, printable, warn
 from ..hierarchy import Draft, note
-from ..streams import FileError
 from ..tables import lists
 from ..tables.rows import Table, is_number
-from . import levels, parents, paths, roles
-from .roles import Plan
+from . import levels, parents, paths
+from .plans import Plan
 from .sheet import Sheet
 
 _YES = {"true", "t", "yes", "y", "1", "1.0", "x", "wahr", "vrai"}
@@ -133,36 +132,3 @@ def _unused(sheet: Sheet) -> list[str]:
             )
     titles = [plan.title(column) for column in left]
     return [f"columns not used: {preview(titles, 30)}"] if left else []
-
-
-def pair_plan(table: Table) -> Plan:
-    """Two columns with no header are (specific, general), unless the cells speak against it."""
-    start = int(table.named)
-    cells = roles.sample_columns(table, start)
-    used = [column for column, texts in enumerate(cells) if any(texts)]
-    first = next((row for row in table.sample if not row.comment), None)
-    if first is None:
-        raise FileError(table.source, "it holds no concepts: is this the right file?")
-    if len(used) == 2:
-        below, above = (cells[column] for column in used)
-        fan = len(set(below)) >= len(set(above)) and all(below) and 2 * above.count("") < len(above)
-        # Names and codes side by side are no pairs, and neither is a list of two-word labels.
-        chained = not set(below).isdisjoint(above)
-        numbers = [is_number(column[-1]) for column in (below, above)]
-        plain = table.delimiter != " " and len(set(above)) < len(above)
-        if fan and (chained or plain) and numbers[0] == numbers[1]:
-            words = [*below[1:], *above[1:]]
-            if not start and below[0] not in words and above[0] not in words:
-                warn(
-                    f"{printable(table.source)}, line {first.line}: {quoted(below[0])} was put "
-                    f"under {quoted(above[0])}: if that is a header, rename it child, parent"
-                )
-            plan = Plan(
-                start, first.cells if start else [], {"label": used[:1], "parent": used[1:]}
-            )
-            table.notes.append(
-                "no header tells the direction: the first column is the specific one"
-            )
-            return plan
-    problem = f"the layout is unclear from {preview(first.cells, 8)}"
-    raise FileError(table.source, f"{problem}: {roles.ASK}", first.line)
