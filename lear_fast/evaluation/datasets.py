@@ -1,13 +1,14 @@
 """The named sets and users' own files, as pairs with a gold value."""
 
 import math
-import re
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from ..io.streams import FileError, PathLike, as_path, reading
 from ..io.tables import cells as tables
+from ..io.tables import headers
 from ..numerics.rows import Doubles
 from ..support.checks import check_choice, check_names
 from ..support.wording import preview, printable, warn
@@ -43,7 +44,6 @@ _CL_HYPERLEX = {
 }
 _BLESS = ("bless", "wbless", "bibless")
 _LABELS = {"True": 1, "False": 0, "1": 1, "0": 0, "-1": -1}
-_SCORE_NAME = re.compile("score|sim|rating|gold|human|mean|avg|average|label|value|related", re.I)
 _TITLE_ROWS = 10
 
 MAIN = ("hyperlex", "hyperlex-nouns", *_BLESS, *SIMILARITY)
@@ -101,17 +101,25 @@ def _scored(path: PathLike, protocol: str, encoding: str | None) -> DataSet:
     """Two words and a score to a row, under any title and header."""
     delimiter, rows = tables.read(path, encoding)
     listed = list(rows)
-    doubtful = [row for row in listed if row.comment and _is_scored(row) and delimiter != " "]
+    doubtful = [
+        row for row in listed if row.comment and _is_scored(_cells(row)) and delimiter != " "
+    ]
     tables.warn_of_comments(path, doubtful)
     filled = [row for row in listed if not row.comment]
     pairs, gold = [], []
-    for row in filled[_first_pair(path, filled) :]:
+    header, columns = _header(path, listed, protocol)
+    body = (
+        [row for row in filled if row.line > header.line] if header else _under_titles(path, filled)
+    )
+    for row in body:
         cells = _cells(row)
-        if not _is_scored(row) or not math.isfinite(value := float(cells[2].replace(",", "."))):
-            problem = (
-                f"expected two words and a score, split by {delimiter!r}: found {preview(cells)}"
-            )
-            raise FileError(path, problem, row.line)
+        if header and columns and len(row.cells) <= len(header.cells):
+            cells = [cell for column in columns for cell in row.cells[column : column + 1] if cell]
+        if not _is_scored(cells) or not math.isfinite(value := float(cells[2].replace(",", "."))):
+            split = f", split by {delimiter!r}" * bool(delimiter)
+            problem = f"expected two words and a score{split}, and found {preview(_cells(row))}"
+            remedy = "correct it, or name the columns word1, word2 and score"
+            raise FileError(path, f"{problem}: {remedy}", row.line)
         pairs.append((cells[0], cells[1]))
         gold.append(value)
     if not pairs:
@@ -123,20 +131,44 @@ def _cells(row: tables.Row) -> list[str]:
     return list(filter(None, row.cells))
 
 
-def _is_scored(row: tables.Row) -> bool:
-    return len(cells := _cells(row)) == 3 and tables.is_number(cells[2])
+def _is_scored(cells: list[str]) -> bool:
+    return len(cells) == 3 and tables.is_number(cells[2])
 
 
-def _first_pair(path: PathLike, rows: list[tables.Row]) -> int:
-    """Where the pairs start. Only a header that names its score is skipped without a warning."""
-    top = rows[:_TITLE_ROWS]
-    start = next((index for index, row in enumerate(top) if _is_scored(row)), None)
-    for index, row in reversed(list(enumerate(top[:start]))):
-        if len(cells := _cells(row)) > 2 and _SCORE_NAME.search(cells[-1]):
-            return index + 1
-    if skipped := [row for row in top[: start or 0] if len(_cells(row)) > 1]:
+def _header(
+    path: PathLike, rows: list[tables.Row], protocol: str
+) -> tuple[tables.Row | None, list[int]]:
+    """The row that names a score, and the columns of the two words and of that score."""
+    top = takewhile(lambda row: row.comment or not _is_scored(_cells(row)), rows[:_TITLE_ROWS])
+    widths = {len(row.cells) for row in rows if not row.comment}
+    for row in reversed(list(top)):
+        names = [row.cells[0].lstrip("# "), *row.cells[1:]]
+        scores = [at for at, name in enumerate(names) if headers.is_score(name)]
+        words = [at for at in headers.word_columns(names) if names[at].lower() != "id"]
+        scores = [at for at in scores if at not in words]
+        if not scores or row.filled < 3 or any(map(tables.is_number, names)):
+            continue
+        if row.filled == 3 and len(scores) == 1:
+            words = [at for at, name in enumerate(names) if name and at not in scores]
+        if len(words) != 2 or len(scores) > 1 or (row.comment and len(names) not in widths):
+            if scores[-1] == len(names) - 1 and not row.comment and len(words) != 2:
+                return row, []  # names with spaces in them, or a title
+            if len(words) != 2 or row.comment:
+                continue
+            problem = f"each of {preview(names[at] for at in scores)} may be the score"
+            raise FileError(path, f"{problem}: keep one, or rename the others", row.line)
+        named = [names[at] for at in words]
+        order = headers.layout(named, "hypernyms") or headers.by_one_name(named)
+        turned = protocol == "entailment" and order == [1, 0]
+        return row, [*(words[::-1] if turned else words), *scores]
+    return None, []
+
+
+def _under_titles(path: PathLike, rows: list[tables.Row]) -> list[tables.Row]:
+    start = next((at for at, row in enumerate(rows[:_TITLE_ROWS]) if _is_scored(_cells(row))), 0)
+    if skipped := [row for row in rows[:start] if row.filled > 1]:
         warn(
             f"{printable(path)}, line {skipped[0].line}: {preview(skipped[0].cells)} was taken "
             f"for a title or header ({len(skipped):,} in all): if it is a pair, give it one score"
         )
-    return start or 0
+    return rows[start:]

@@ -141,3 +141,29 @@ def test_the_checksums_are_those_of_the_public_files(data_dir):
     present = [path for name in sources.SHA256 if (path := data_dir / name).exists()]
     found = {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in present}
     assert found and found.items() <= sources.SHA256.items()
+
+
+@pytest.mark.parametrize("delimiter", ",;\t ")
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("id,word1,word2,score", "1,{0},{1},{2}"),
+        ("score,word1,word2", "{2},{0},{1}"),
+        ("Rating,left,right", "{2},{0},{1}"),
+        ("word1,word2,POS,SimLex999,SD", "{0},{1},N,{2},0.4"),
+        ("child,parent,score", "{0},{1},{2}"),
+        ("parent,child,score", "{1},{0},{2}"),
+        ("#parent,child,score", "{1},{0},{2}"),
+        ("n,hypernym,gold,word", "1,{1},{2},{0}"),
+    ],
+)
+def test_names_choose_the_columns_and_the_direction(write, header, row, delimiter):
+    pairs, gold = EXPECTED
+    lines = [header, *(row.format(*pair, score) for pair, score in zip(pairs, gold, strict=True))]
+    path = write("\n".join(lines).replace(",", delimiter))
+    assert read(path, scoring="entailment") == EXPECTED
+
+
+def test_two_scores_need_a_choice(write):
+    with pytest.raises(ValueError, match="line 1: each of 'mean', 'gold' may be the score"):
+        read(write("word1,word2,mean,gold\ndog,cat,1,2\n"))
