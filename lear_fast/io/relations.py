@@ -1,5 +1,6 @@
 """One relation's pairs from a file or a data frame, be that a list of pairs or a taxonomy."""
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -19,6 +20,8 @@ from .taxonomies.plans import Plan
 
 NO_PAIRS = Pairs([], np.empty((0, 2), np.int32))
 
+_ARROWS = {"->", "<-", "-->", "=>", "<", ">", "\u2192", "\u2190"}
+
 
 def from_file(path: PathLike, relation: str, columns: Columns, encoding: str | None) -> Pairs:
     source = Source(path, encoding)
@@ -36,6 +39,8 @@ def from_file(path: PathLike, relation: str, columns: Columns, encoding: str | N
     table, plan = planned
     if plan and _is_taxonomy(table, plan, relation):
         return _of_draft(tabular.read(table, plan, by_label=True), path, relation)
+    if relation == "hypernyms" and not plan:
+        _check_pairs(table)
     return pairs.read(table, relation, None)
 
 
@@ -46,6 +51,8 @@ def from_frame(names: list[Any], values: list[list[Any]], relation: str, columns
         if plan and (plan.start > top.named or _is_taxonomy(top, plan, relation)):
             draft = tabular.read(frames.table(taxonomies.FRAME, names, values), plan, by_label=True)
             return _of_draft(draft, taxonomies.FRAME, relation)
+        if relation == "hypernyms" and not plan:
+            _check_pairs(top)
     return pairs.from_frame(names, values, relation, columns)
 
 
@@ -89,6 +96,31 @@ def _of_draft(draft: Draft, path: PathLike, relation: str) -> Pairs:
     return of_hierarchy(link(draft, path), "label")[relation]
 
 
+def _check_pairs(table: Table) -> None:
+    """Where no header tells of a hierarchy, the cells may still speak against reading pairs."""
+    rows = [row for row in table.sample if row.filled > 1 and not row.comment]
+    marked = [row for row in rows if _ARROWS.intersection(row.cells[1:-1])]
+    if 2 * len(marked) > len(rows):
+        problem = "an arrow does not tell which word is the general one: give two columns"
+        raise FileError(table.source, f"{problem}, headed child and parent", marked[0].line)
+    pairs = {tuple(row.cells) for row in rows[1:]}
+    if len(pairs) < 5 or any(len(pair) != 2 for pair in pairs):
+        return
+    first, second = ({pair[side] for pair in pairs} for side in (0, 1))
+    coded = [all(re.search(r"\d", cell) for cell in side) for side in (first, second)]
+    if len(second) < len(pairs) or headers.layout(rows[0].cells, "hypernyms"):
+        return
+    if coded[0] != coded[1]:
+        doubt = "these seem to be codes beside labels, with no parents: add a column of those"
+    elif len(first) < 0.75 * len(second):
+        doubt = "it seems to be the general one: if so, head the columns parent and child"
+    else:
+        return
+    warn(
+        f"{printable(table.source)}: the first column was taken for the specific word, but {doubt}"
+    )
+
+
 def _is_taxonomy(table: Table, plan: Plan, relation: str) -> bool:
     """Whether there is more to this table than pairs of words."""
     names = list(filter(None, plan.header))
@@ -105,6 +137,7 @@ def _is_taxonomy(table: Table, plan: Plan, relation: str) -> bool:
         return (sheet or "level" in kinds) and not (paired and len(plan.levels) < 2)
     if plan.structure == "parent":
         described = bool((plan["id"] and (plan["label"] or plan["definition"])) or plan["obsolete"])
+        described |= not paired and len(plan["label"]) > 1  # "item, itemLabel"
         spelled = " > " in "".join(cell for row in table.sample[:50] for cell in row.cells)
         unpaired = not paired and len(plan["parent"]) == 1 and (len(names) > 2 or bool(plan["id"]))
         return described or spelled or (unpaired and (len(names) > 2 or bool(table.delimiter)))

@@ -54,7 +54,9 @@ def read(source: Source) -> Draft:
             elif tag == "is_a" and re.search(r"[{,]\s*gci_", qualifiers):
                 conditional.append(name)
             elif tag in ("is_a", "alt_id"):
-                (term.parents if tag == "is_a" else term.other_ids).extend(value.split()[:1])
+                (term.parents if tag == "is_a" else term.other_ids).extend(
+                    re.findall(r"^[^\s!]+", value)
+                )
             elif tag == "is_obsolete":
                 term.obsolete = value.lower() == "true"
     if not terms:

@@ -11,21 +11,26 @@ _THING = ("owl:Thing", "http://www.w3.org/2002/07/owl#Thing")
 
 
 def is_graph(document: Any) -> bool:
-    graphs = document.get("graphs") if isinstance(document, dict) else None
+    if not isinstance(document, dict):
+        return False
+    graphs, edges = document.get("graphs"), document.get("edges")
+    if isinstance(edges, list) and "nodes" in document:  # one graph, with nothing around it
+        return any(isinstance(edge, dict) and "pred" in edge for edge in edges)
     return isinstance(graphs, list) and any(isinstance(g, dict) and "nodes" in g for g in graphs)
 
 
 def read(path: PathLike, document: dict[str, Any]) -> Draft:
     terms: dict[str, obo.Term] = {}
+    graphs = document.get("graphs", [document])
     try:
-        for node in (node for graph in document["graphs"] for node in graph.get("nodes", ())):
+        for node in (node for graph in graphs for node in graph.get("nodes", ())):
             # A node with neither a type nor a label is only mentioned here.
             if (
                 node.get("type", node.get("lbl") and "CLASS") == "CLASS"
                 and node["id"] not in _THING
             ):
                 _describe(terms.setdefault(obo.short_id(node["id"]), obo.Term()), node)
-        for edge in (edge for graph in document["graphs"] for edge in graph.get("edges", ())):
+        for edge in (edge for graph in graphs for edge in graph.get("edges", ())):
             term = terms.get(obo.short_id(edge["sub"]))
             if term and edge["pred"] in _IS_A and edge["obj"] not in _THING:
                 term.parents.append(obo.short_id(edge["obj"]))

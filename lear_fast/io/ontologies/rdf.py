@@ -4,7 +4,7 @@ import re
 from typing import Any
 from urllib.parse import unquote
 
-from ...support.wording import preview
+from ...support.wording import preview, printable, warn
 from ..hierarchy import Draft, note
 from ..sources import Source
 from ..streams import FileError
@@ -24,12 +24,18 @@ _IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
 
 _TYPE, _SUBCLASS, _FORM = RDF + "type", _RDFS + "subClassOf", _XL + "literalForm"
 _LABELS = (SKOS + "prefLabel", _XL + "prefLabel", _RDFS + "label")
+_TITLES = (
+    "http://purl.org/dc/terms/title",
+    "http://purl.org/dc/elements/1.1/title",
+    "http://schema.org/name",
+    "https://schema.org/name",
+)
 _SYNONYMS = (SKOS + "altLabel", _XL + "altLabel", _IN_OWL + "hasExactSynonym", _OBO + "IAO_0000118")
 _DEFINITIONS = (SKOS + "definition", _OBO + "IAO_0000115")
 _REMARKS = (SKOS + "scopeNote", _RDFS + "comment")
 _LINKS = [SKOS + name + end for name in ("broader", "narrower") for end in ("", "Transitive")]
-_WANTED = (_TYPE, _SUBCLASS, _FORM, RDF + "value", *_LABELS, *_SYNONYMS, *_DEFINITIONS, *_REMARKS)
-_WANTED += (*_LINKS, _OWL + "deprecated", _OWL + "imports", _IN_OWL + "hasAlternativeId")  # type: ignore[assignment]
+_WANTED = [_TYPE, _SUBCLASS, _FORM, RDF + "value", *_LABELS, *_TITLES, *_SYNONYMS, *_DEFINITIONS]
+_WANTED += [*_REMARKS, *_LINKS, _OWL + "deprecated", _OWL + "imports", _IN_OWL + "hasAlternativeId"]
 _NO_CLASSES = {_OWL + "Thing", _OWL + "Nothing", _RDFS + "Resource", _IN_OWL + "ObsoleteClass"}
 _NO_CONCEPTS = {SKOS + "ConceptScheme", SKOS + "Collection", SKOS + "OrderedCollection"}
 _NO_CONCEPTS |= {_OWL + "Ontology", _XL + "Label", RDF + "Property", _OWL + "ObjectProperty"}
@@ -49,7 +55,8 @@ def read(
     """A file with both classes and concepts is read as whichever has more edges, or as `format`."""
     facts = triples.read(source, syntax, _WANTED, document)
     classes = [(a, b) for a, b in facts[_SUBCLASS] if _is_class(a) and _is_class(b)]
-    concepts = _broader(source, facts)
+    schemes = _typed(facts, SKOS + "ConceptScheme") - _typed(facts, SKOS + "Concept")
+    concepts = [edge for edge in _broader(source, facts) if schemes.isdisjoint(edge)]
     if format in ("skos", "owl") and (concepts if format == "skos" else classes):
         skos = format == "skos"
     else:
@@ -62,6 +69,9 @@ def read(
     if not nodes and not _is_ours(facts):
         problem = "it has no skos:prefLabel, broader or narrower, and no class"
         raise FileError(source.path, f"{problem}: is this SKOS or OWL?")
+    if len(nodes) > 1 and not edges and not _is_ours(facts):
+        links = "skos:broader or narrower" if skos else "rdfs:subClassOf"
+        warn(f"{printable(source.path)}: no {links} joins its concepts: is this the whole file?")
     names = {node: _id(node, at, skos) for at, node in enumerate(nodes)}
     terms = {node: obo.Term() for node in nodes}
     for child, parent in edges:
@@ -186,7 +196,7 @@ def _describe(
                         found.append(((place, rank), plain, node))
         return found
 
-    labels = texts(_LABELS if skos else _LABELS[::-1])
+    labels = texts((*(_LABELS if skos else _LABELS[::-1]), *_TITLES))
     if not labels and language is not None and (tags or skos) and terms:
         remedy = f"give language= one of {preview(sorted(tags), 20)}" if tags else ""
         if remedy:

@@ -1,6 +1,7 @@
 """RDF's statements in the file's order, through rdflib, which is given nothing to fetch."""
 
 import re
+import warnings
 from collections.abc import Collection
 from typing import Any, TypeAlias
 from xml.parsers import expat
@@ -43,7 +44,10 @@ def read(source: Source, syntax: str, wanted: Collection[str], document: Any = N
         _check_contexts(source, document)
         data = source.text().encode()
     try:
-        rdflib.Graph(Listener()).parse(data=data, format=syntax, publicID=as_path(source.path).name)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", category=DeprecationWarning)  # rdflib's, of itself
+            base = as_path(source.path).name
+            rdflib.Graph(Listener()).parse(data=data, format=syntax, publicID=base)
     except MemoryError:
         raise
     except RecursionError:

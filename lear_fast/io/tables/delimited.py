@@ -14,9 +14,10 @@ CELL_LINES = 100  # a quote that stays open for longer was never meant as one
 
 _WORD = re.compile(r'"([^"]+)"(?![^ \t\r\n])|([^ \t\r\n]+)')
 _REMARK = re.compile(r"[ \t]#[ \t]+[^ \t\n]")
+_NO_DELIMITERS = re.compile(r'(?<![^ \t;,\n])"[^"\t]*"(?![^ \t;,\n])|&(amp|gt);')
 _EXCEL_HINT = re.compile(r"sep=(.)\s*")
 _MARKED = re.compile(r'\n[^\S\n]*"?[^\S\n]*#')
-_RULE = re.compile(r"[-|: ]+\n")  # under the header of a Markdown table
+_RULE = re.compile(r"[-+|: ]+\n")  # under the header, in Markdown and as databases print
 
 
 def read(path: PathLike, suffix: str, head: str, blocks: Iterator[Line]) -> Table:
@@ -45,9 +46,9 @@ def delimiter_of(sample: list[str], suffix: str) -> str:
     texts = [line.strip() for line in sample]
     lines = [text for text in texts if not text.lstrip('"').startswith("#")]
     lines = lines or [text for text in texts if not is_comment(text)]
-    if lines and headers.count_known(lines[0].split("|")) > 1 and "|" in lines[-1]:
+    if lines and headers.count_known(lines[0].split("|")) > 1 and "|" in "".join(lines[-2:]):
         return "|"
-    bare = re.sub(r'(?<![^ \t;,\n])"[^"\t]*"(?![^ \t;,\n])', "x", "\n".join(lines)).split("\n")
+    bare = _NO_DELIMITERS.sub("x", "\n".join(lines)).split("\n")
     counts = {mark: sum(mark in line for line in bare) for mark in "\t;,"}
     if suffix == ".tsv" and counts["\t"]:
         return "\t"

@@ -9,20 +9,20 @@ NAMES = {
     "id": "id, identifier, code, key, uid, uuid, guid, ui, uri, iri, curie, notation",
     "label": "label, name, title, heading, lbl, pref label, preferred term, display name",
     "parent": "parent, hypernym, broader, general, ancestor, superclass, supertype, "
-    "supercategory, subclass of, subtype of, child of, is a, isa, pid",
+    "supercategory, subclass of, subtype of, child of, is a, isa, pid, bt, belongs to, reports to",
     "child": "child, children, hyponym, narrower, specific, descendant, subclass, subtype, "
     "subcategory",
     "term": "term, word, concept, lemma, head, headword, w",
     "item": "item, product, node, entity, synset, tag, leaf, skill",
     "group": "category, class, type",
     "rank": "department, aisle, division, sector, industry, segment, section, chapter, domain, "
-    "field, area, discipline, subject, topic, theme, group, commodity, brick, kingdom, phylum, "
-    "order, family, genus, species, grandparent, grandchild",
+    "field, area, discipline, subject, topic, theme, genre, group, commodity, brick, shelf, "
+    "kingdom, phylum, order, family, genus, species, grandparent, grandchild",
     "level": "level, tier, l, lvl, cat",
     "path": "path, breadcrumb, lineage, hierarchy",
     "tree_number": "tree number",
     "synonyms": "synonym, alias, aliases, alt label, alternative label, alternative name, "
-    "alternate name, other name, entry term",
+    "alternate name, other name, entry term, used for, uf",
     "antonyms": "antonym, opposite",
     "definition": "definition, description, def, desc, gloss, scope note",
     "obsolete": "obsolete, deprecated, retired, status",
@@ -44,6 +44,14 @@ _PHRASES = {name.replace(" ", ""): name for name in _KINDS if " " in name}
 _QUALIFIERS = {"id", "name", "label", "term", "word", "concept", "a", "b"}
 _ENDS = ("source", "target")  # an edge list's names, which tell no direction
 _COUNTS = {"count", "num", "has", "ha", "i", "total", "sort", "display", "depth"}
+_ORDINALS = (
+    "one first top i",
+    "two second ii",
+    "three third iii",
+    "four fourth iv",
+    "five fifth v",
+)
+_NUMBERS = {word: str(at) for at, words in enumerate(_ORDINALS, 1) for word in words.split()}
 LEVELS = ("group", "rank", "sublevel")
 
 
@@ -59,7 +67,8 @@ def _words(name: str) -> list[str]:
     words: list[str] = []
     for word in _WORD.findall(" ".join(_split(name[:100]))):
         run = re.fullmatch(r"(.+?)(id|name|code|label|path)", word)  # as in "parentid"
-        apart = run and run[1] in _KINDS and len(run[1]) > 2 and word not in _PHRASES
+        known = run and ((run[1] in _KINDS and len(run[1]) > 2) or run[2] == "code")
+        apart = known and word not in _PHRASES
         words += run.groups() if run and apart else [_PHRASES.get(word, word)]
     return words
 
@@ -75,10 +84,15 @@ def parse(name: str) -> Name:
     """What a column of a taxonomy holds."""
     name = re.sub(r"^https?://.*[/#]", "", name)[:100]
     tag = re.search(
-        r"[ _.@(:-](?!id|no|of|ui|is|by|at|to)([a-z]{2})([-_][a-z]{2})?\)?$", name.lower()
+        r"[ _.@(:-](?!id|no|of|ui|is|by|at|to|ii|iv)([a-z]{2})([-_][a-z]{2})?\)?$", name.lower()
     )
-    words = _words(name[: tag.start()] if tag else name)
+    name = name[: tag.start()] if tag else re.sub(r"(?<=\w) +\(.{9,}\)$", "", name)  # a remark
+    if re.search("level|tier", name, re.I):
+        name = re.sub("[a-z]+", lambda m: _NUMBERS.get(m[0].lower(), m[0]), name, flags=re.I)
+    words = _words(name)
     kinds = list(map(_kind, words))
+    if "cat" in words and {"id", "label", "parent"}.intersection(kinds):  # alone, it is an animal
+        kinds[words.index("cat")] = "group"
     form = next((kind for kind in ("id", "path", "label") if kind in kinds), "")
     rest = [word for word in words if _kind(word) not in ("id", "path", "label")]
     digits = re.search(r"(?<!\d)\d{1,3}(?!\d)", name)
@@ -120,7 +134,8 @@ def count_known(cells: list[str]) -> int:
 
 
 def is_score(name: str) -> bool:
-    return any(_KINDS.get(word) == "score" or word == "label" for word in _words(name))
+    """Also within a word, as in "SimLex999" and "GoldScore"."""
+    return re.search("|".join([*NAMES["score"].split(", "), "label"]), name, re.I) is not None
 
 
 def is_plural(name: str) -> bool:

@@ -7,6 +7,9 @@ from collections.abc import Container, Sequence
 from ..formulas import guard, unguard
 from ..hierarchy import Listing
 
+# How a spreadsheet or a database says that a cell is empty.
+BLANKS = {"NULL", "null", "\\N", "N/A", "n/a", "#N/A", "NaN", "nan", "-", "\u2013", "\u2014"}
+
 _PLAIN_LIST = re.compile(r"\[(?:\s*(?:'[^'\\]*'|\"[^\"\\]*\"|\d+),?(?!\d))*\s*\]")
 _LISTED = re.compile(r"'([^']*)'|\"([^\"]*)\"|(\d+)")
 # What a reader would trim, take for a comment, a list or a number, or not take as a cell at all.

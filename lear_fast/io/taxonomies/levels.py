@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from ...support.wording import printable, quoted, warn
 from ..hierarchy import Draft, note
 from ..streams import FileError
+from ..tables.lists import BLANKS
 from . import paths
 from .paths import JOINT, STEP
 from .sheet import Sheet
 
 
 def read(sheet: Sheet) -> tuple[Draft, Sequence[int]]:
+    plan, blanks = sheet.plan, _clear_blanks(sheet)
     fill_down(sheet)
-    plan = sheet.plan
     columns = [sheet.column(level.label) for level in plan.levels]
     _check_direction(sheet, columns)
     ids, leaves = sheet.take("id"), sheet.take("label")
@@ -33,7 +34,19 @@ def read(sheet: Sheet) -> tuple[Draft, Sequence[int]]:
     draft, places = paths.draft(sheet.source, "level columns", found, mark, sheet.lines, ids)
     if any(level.id is not None for level in plan.levels):
         _adopt_ids(sheet, draft, columns)
+    if len(columns) == 2 and not (leaves or ids) and plan.name(plan["levels"][0]).kind != "level":
+        paths.join_chains(draft)
+    draft.notes += note("cells taken for empty", blanks)
     return draft, places
+
+
+def _clear_blanks(sheet: Sheet) -> list[str]:
+    found: list[str] = []
+    for column in sheet.plan["levels"][1:]:
+        if not BLANKS.isdisjoint(cells := sheet.cells[column]):
+            found += filter(BLANKS.__contains__, cells)
+            cells[:] = ["" if cell in BLANKS else cell for cell in cells]
+    return found
 
 
 def fill_down(sheet: Sheet) -> None:

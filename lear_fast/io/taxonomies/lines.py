@@ -12,10 +12,17 @@ from ..tables import delimited, headers
 from ..tables.rows import SAMPLE, Line
 from . import paths
 
-_BULLET = re.compile(r"(?:[-*+\u2022\u25e6\u25aa\u2023\u2013\u00b7]|\d{1,3}[.)]|[a-z][.)])\s+")
-_INDENT = re.compile(r"(?:[\s\u2502\u251c\u2514\u2500]|[|`+]--+|\|(?=\s))*")  # also as `tree` draws
+_BULLET = re.compile(
+    r"(?:[-*+\u2022\u25e6\u25aa\u2023\u2013\u00b7]|o(?=\t)|\d{1,3}[.)]|[a-z][.)])\s+"
+)
+_CAPITAL = re.compile(r"(?:[A-Z]|[IVX]+|[ivx]+)[.)]\s+")  # a bullet only if every line has one
+# Also as `tree` draws it, and as a wiki repeats its bullet.
+_INDENT = re.compile(r"(?:[\s\u2502\u251c\u2514\u2500]|[|`+]--+|\|(?=\s))*(?:[-*]{1,20}(?=[-*] ))?")
+_MARKDOWN = (".md", ".markdown")
 _HEADING = re.compile(r"(#{1,6}) +(?=\S)")
+_MARKUP = re.compile(r"\*\*([^*]+)\*\*|\[([^][]+)\]\([^() ]*\)")
 _WITH_ID = re.compile(r"(\S+) +[-:\u2013] +(.+)")
+_WITH_NUMBER = re.compile(r"(?=\S*\d)(\S+?)[.:)]? +(?![>/|:])(.+)")
 _NUMBERED = re.compile(r"\s*([A-Z]?\d+(?:\.\d+)*)[.)]?\s+(?:[-:] +)?(\S.*)")
 
 
@@ -29,14 +36,18 @@ def is_outline(source: Source) -> bool:
     if _has_headings(source):
         return True
     indents = [_indent(text) for text in texts]
-    labels = [text[len(indent) :] for text, indent in zip(texts, indents, strict=True)]
-    deeper = sum(len(indent) > len(indents[0]) for indent in indents)
+    bare = [text[len(indent) :] for text, indent in zip(texts, indents, strict=True)]
+    labels = list(map(_unbulleted, bare))
+    depths = [2 * len(i) + (b != label) for i, b, label in zip(indents, bare, labels, strict=True)]
+    deeper = sum(depth > depths[0] for depth in depths)
     if 4 * deeper < len(texts) or not deeper or any("\t" in label for label in labels):
+        return False
+    if 2 * sum(" | " in label for label in labels) > len(labels):
         return False
     # Pairs and paths may be padded too.
     split = any(all(mark in label for label in labels) for mark in (",", ";", "  "))
     ragged = max(map(len, indents)) < 2 and all(label.count(" ") == 1 for label in labels)
-    ragged = ragged and "\t" not in "".join(indents)
+    ragged = ragged and "\t" not in "".join(indents) and labels == bare
     return not split and not ragged and 2 * sum(paths.JOINT in t for t in labels) < len(labels)
 
 
@@ -45,12 +56,16 @@ def _has_headings(source: Source) -> bool:
     found = re.search(r"^#{1,6} +\S", source.head, re.M) and not re.search(
         r"^\|", source.head, re.M
     )
-    return source.suffix in (".md", ".markdown") and bool(found)
+    return source.suffix in _MARKDOWN and bool(found)
 
 
 def _indent(text: str) -> str:
     match = _INDENT.match(text)
     return match[0] if match else ""
+
+
+def _unbulleted(text: str) -> str:
+    return text[bullet.end() :] if (bullet := _BULLET.match(text)) else text
 
 
 def outline(source: Source) -> Draft:
@@ -61,16 +76,25 @@ def outline(source: Source) -> Draft:
     numbered = _numbered(source, listed)
     if numbered and len(numbered.parents.texts) and not markdown:
         return numbered
-    for line, text in listed:
+    bare = [text[len(_indent(text)) :].strip() for _, text in listed]
+    lettered = all(_BULLET.match(label) or _CAPITAL.match(label) for label in bare)
+    bulleted, prose = markdown and any(map(_BULLET.match, bare)), []
+    for (line, text), label in zip(listed, bare, strict=True):
         indent = _indent(text)
-        depth, label = len(indent), text[len(indent) :].strip()
+        depth = len(indent)
         if markdown and (heading := _HEADING.match(text)):
             depth, label = len(heading[1]) - 7, text[heading.end() :].strip()
-        elif bullet := _BULLET.match(label):  # a list may stand flush under its plain heading
-            depth, label = 2 * depth + 1, label[bullet.end() :]
+        elif bullet := _BULLET.match(label) or (lettered and _CAPITAL.match(label)):
+            depth, label = 2 * depth + 1, label[bullet.end() :]  # it may stand flush under its head
+        elif bulleted:
+            prose.append(label)
+            continue
         else:
             depth *= 2
-        if not label:
+        if source.suffix in _MARKDOWN:
+            label = _MARKUP.sub(r"\1\2", label)
+        label = label.removesuffix(":")
+        if label in ("", "."):  # `tree` starts with a dot
             continue
         kinds.update({"\t", " "}.intersection(indent[:1]))
         closed = None
@@ -84,7 +108,7 @@ def outline(source: Source) -> Draft:
         found.append(path)
         lines.append(line)
     draft = paths.draft(source.path, "an outline", found, paths.STEP, lines, [])[0]
-    draft.notes = notes
+    draft.notes = notes + note("lines with no bullet, left out", prose)
     return draft
 
 
@@ -113,7 +137,7 @@ def is_list(source: Source) -> bool:
         return True
     mark = paths.mark_of(_apart(texts)[1])
     for delimiter in ",;" if mark in (paths.JOINT, ">") else ",; ":
-        rows = [text.split(delimiter) for text in texts]
+        rows = [text.replace("&gt;", ">").split(delimiter) for text in texts]
         if all(len(row) > 1 for row in rows[1:]) and not _WITH_ID.match(texts[-1]):
             # Cells side by side, unless the root's own name holds that mark.
             starts = {row[0] for row in rows}
@@ -158,13 +182,20 @@ def _unquoted(text: str) -> str:
 
 def _apart(texts: list[str]) -> tuple[list[str], list[str]]:
     """The ids, if the lines start with one, and the paths."""
-    firsts = [match[1] for match in map(_WITH_ID.match, texts[:SAMPLE]) if match]
-    if len(set(firsts)) <= 0.6 * len(texts[:SAMPLE]):  # "Books - Used > ..." starts alike each time
-        return [], texts
-    split = [
-        (match[1], match[2]) if (match := _WITH_ID.match(text)) else ("", text) for text in texts
-    ]
-    return [name for name, _ in split], [path for _, path in split]
+    top = texts[:SAMPLE]
+    if all(text.startswith(("- ", "* ", "\u2022 ")) for text in top):
+        return [], list(map(_unbulleted, texts))
+    for form in (_WITH_ID, _WITH_NUMBER):
+        # "Books - Used > ..." and "3D Printing > ..." start alike each time.
+        if len({match[1] for match in map(form.match, top) if match}) > max(
+            0.6 * len(top), form is _WITH_NUMBER
+        ):
+            split = [
+                match.groups() if (match := form.match(text)) else ("", text) for text in texts
+            ]
+            if form is _WITH_ID or paths.JOINT in "".join(top):
+                return [name for name, _ in split], [path for _, path in split]
+    return [], texts
 
 
 def _numbered(source: Source, listed: list[Line]) -> Draft | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ..tables import headers
+from ..tables import headers, lists
 from ..tables.headers import LEVELS, Name
 from ..tables.rows import Row, Table, is_number
 from . import paths
@@ -66,6 +66,7 @@ def plan_at(table: Table, at: int, language: str) -> Plan:
         return any(cells[column]) and all(map(is_number, filter(None, cells[column])))
 
     levels = _levels(names, [column for column in range(len(names)) if numeric(column)])
+    levels = _sound(levels, names, cells)
     roles = {
         "id": having(("id", *_THINGS), ["id"]),
         "label": having(("label", *_THINGS), ["label"]) + having(_THINGS, [""]),
@@ -83,7 +84,7 @@ def plan_at(table: Table, at: int, language: str) -> Plan:
         first = roles.pop("parent")[0]
         ranks = [*having(LEVELS), *having(["child"]), first]
         levels = list(map(Level, sorted(ranks)))
-    elif not roles["parent"] and (below := _children(header, names, roles)):
+    elif not roles["parent"] and (below := _children(header, names, roles, cells)):
         roles["children"] = below
         for role in ("id", "label"):
             roles[role] = [column for column in roles[role] if column not in below]
@@ -116,14 +117,17 @@ def _parent_is_a_level(names: list[Name], roles: dict[str, list[int]]) -> bool:
     return not roles["id"] and (grand or {"group", "sublevel"} <= kinds)
 
 
-def _children(header: list[str], names: list[Name], roles: dict[str, list[int]]) -> list[int]:
+def _children(
+    header: list[str], names: list[Name], roles: dict[str, list[int]], cells: list[list[str]]
+) -> list[int]:
     below = [
         column
         for column, name in enumerate(names)
         if name.kind == "child" or (name.kind == "sublevel" and headers.is_plural(header[column]))
     ]
     owners = {names[column].kind for column in {*roles["id"], *roles["label"]} - {*below}}
-    listed = below and (headers.is_plural(header[below[0]]) and names[below[0]].kind == "child")
+    listed = below and headers.is_plural(header[below[0]])
+    listed = listed and (names[below[0]].kind == "child" or lists.holds_several(cells[below[0]]))
     return below[:1] if owners & {"id", "label", "term"} or (owners and listed) else []
 
 
@@ -157,6 +161,24 @@ def _levels(names: list[Name], numeric: list[int]) -> list[Level]:
     stems = [name.stem for name in found]
     turned = any(stem.startswith("sub") and stem[3:] in stems[at:] for at, stem in enumerate(stems))
     return levels[::-1] if turned else levels
+
+
+def _sound(levels: list[Level], names: list[Name], cells: list[list[str]]) -> list[Level]:
+    """Without what belongs to the row as a whole: its own name, its path, its own id."""
+    tiers = [cells[level.label] for level in levels if names[level.label].kind == "level"]
+    last = [next(filter(None, reversed(row)), "") for row in zip(*tiers, strict=True)]
+    kept: list[Level] = []
+    for label, code in levels:
+        texts = cells[label]
+        if len(tiers) > 1 and names[label].kind != "level":
+            ends = (paths.last_step(text, paths.JOINT) for text in texts)
+            if 2 * sum(map(str.__eq__, ends, last)) > len(last):
+                continue
+        codes = list(filter(None, cells[code])) if code is not None else []
+        steps = [cells[level.label] for level in [*kept, Level(label)]]
+        places = {row for row in zip(*steps, strict=True) if row[-1]}
+        kept.append(Level(label, code if len(set(codes)) <= 1.5 * len(places) else None))
+    return kept
 
 
 def _place_by_cells(plan: Plan, cells: list[list[str]], levels: list[Level]) -> None:

@@ -1,7 +1,7 @@
 """Tables in which a row names its parents or its children: by id, or as pairs of labels."""
 
 import re
-from itertools import compress, islice
+from itertools import compress, filterfalse, islice
 
 import numpy as np
 
@@ -10,12 +10,14 @@ from ..formulas import unguard
 from ..hierarchy import Draft, Listing, note
 from ..streams import FileError
 from ..tables import lists
+from ..tables.rows import SAMPLE
 from . import paths
 from .sheet import Sheet
 
-_NULLS = {"NULL", "null", "Null", "None", "NONE", "\\N", "N/A", "n/a", "#N/A", "NA", "NaN", "nan"}
-_NULLS |= {"-", "\u2013", "\u2014", "owl:Thing", "http://www.w3.org/2002/07/owl#Thing"}
+_NULLS = {*lists.BLANKS, "Null", "None", "NONE", "NA"}
+_NULLS |= {"owl:Thing", "http://www.w3.org/2002/07/owl#Thing"}
 _NO_IDS = {"0", "-1", "0.0", "-1.0", "none", "nil", "root", "ROOT", "#", "false", "False"}
+_WORDS = re.compile(r"[^\W\d]")
 _FRACTION = re.compile(r"(?<=\d)\.0+$")
 
 
@@ -58,8 +60,11 @@ def read(sheet: Sheet, by_label: bool) -> Draft:
     layout = "pairs" if pairs else f"ids and {'parents' if role == 'parent' else role}"
     draft = Draft(layout, list(ids), list(labels), Listing(rows, named), lines=list(sheet.lines))
     draft.notes = notes
+    given = _parents_labels(sheet, links[0])
     if pairs or role == "children":
-        _complete(sheet, draft, links[0], define=pairs)
+        _complete(sheet, draft, given, define=pairs)
+    elif given and (new := list(filterfalse(set(ids).__contains__, dict.fromkeys(named)))):
+        _add(sheet, draft, [name for name in new if given.get(name)], given)
     return draft
 
 
@@ -119,19 +124,41 @@ def _own_columns(
     )
     if key is not None and key not in labels and (key in ids or not ids):
         ids = [key]
-    if ids and not labels:  # a classification has a code and a description
-        free = [c for c in sheet.cells if c not in (*ids, *plan[plan.structure])]
-        lone = free if len(free) == 1 and plan.name(free[0]).kind == "" else []
-        labels = plan["definition"] or [c for c in lone if re.search(r"[^\W\d]", sheet.cells[c][0])]
+    if ids and "label" not in plan.given:
+        labels = _labels_beside(sheet, ids[0], labels, key)
     if len(labels) > 1 and key in labels[1:] and not ids:
-        ids = [key] if key is not None and plan.name(labels[0]).kind == "label" else []
+        ids = [key] if key is not None and plan.name(labels[0]).form == "label" else []
         labels = labels if ids or key is None else [key]
     if labels and ids and key not in ids and plan.name(link).form != "id":
         # Parents go by label. Beside "child" an id numbers the pairs, and not the concepts.
         numbered = plan.name(labels[0]).kind == "child" and "id" not in plan.given
-        if numbered or (by_label and (key is None or key in labels)):
+        named = set(sheet.cells[link][:SAMPLE]) - {""}
+        worded = key is None and 2 * sum(map(str.isdigit, named)) <= len(named)
+        if numbered or (by_label and (worded or key in labels)):
             ids = []
     return (ids[0] if ids else None), (labels[0] if labels else None)
+
+
+def _labels_beside(sheet: Sheet, ids: int, named: list[int], key: int | None) -> list[int]:
+    """A column "Type" may hold a few kinds, and a "Description" or one of any name the labels."""
+    plan, own = sheet.plan, sheet.cells[ids][:SAMPLE]
+
+    def has_names(column: int) -> bool:
+        texts = {cell for cell in sheet.cells[column][:SAMPLE] if _WORDS.search(cell)}
+        return 2 * len(texts) > len(set(own)) and not any("://" in text for text in texts)
+
+    if found := [c for c in named if c == key or plan.name(c).form == "label" or has_names(c)]:
+        return found
+    coded = any(map(str.isdigit, "".join(own))) or "".join(own).isupper()
+    free = [c for c in sheet.cells if c not in (ids, *plan[plan.structure]) and has_names(c)]
+    others = [c for c in free if plan.name(c).kind in ("", "score")]
+    found = [c for c in plan["definition"] if coded and c in free] or others * (len(others) == 1)
+    if not found and not named and others and coded:
+        warn(
+            f"{printable(sheet.source)}: the ids stand for the labels: if one of "
+            f"{preview(map(plan.title, others))} holds those, say so with columns="
+        )
+    return found or named
 
 
 def _drop_remarks(sheet: Sheet, ids: int, labels: int, links: list[int]) -> list[str]:
@@ -179,14 +206,19 @@ def _named(sheet: Sheet, links: list[int], keys: list[str], nulls: set[str]) -> 
     return Listing(rows[np.asarray(places, np.intp)], named)
 
 
-def _complete(sheet: Sheet, draft: Draft, link: int, *, define: bool) -> None:
+def _parents_labels(sheet: Sheet, link: int) -> dict[str, str]:
+    """By id, where a column has them: such a parent needs no row of its own."""
+    plan = sheet.plan
+    forms = ("label", "") if plan.name(link).form == "id" else ("label",)
+    beside = [c for c in plan["parent"] if c not in sheet.used and plan.name(c).form in forms]
+    beside = [c for c in beside if plan.name(c).stem == plan.name(link).stem]  # not "parent type"
+    return dict(zip(sheet.cells[link], sheet.column(beside[0]), strict=True)) if beside else {}
+
+
+def _complete(sheet: Sheet, draft: Draft, labels: dict[str, str], *, define: bool) -> None:
     """Adds rows: for the concepts that are only named, and for each child that a row lists."""
     rows, named = draft.parents
     plan, known = sheet.plan, set(draft.ids)
-    beside = [c for c in plan["parent"] if c != link and plan.name(c).form in ("label", "")]
-    labels: dict[str, str] = {}
-    if beside and plan.name(link).form == "id":
-        labels = dict(zip(sheet.cells[link], sheet.column(beside[0]), strict=True))
     new = [name for name in dict.fromkeys(named) if name not in known]
     if plan.structure == "children":
         if new and not define:
@@ -202,6 +234,10 @@ def _complete(sheet: Sheet, draft: Draft, link: int, *, define: bool) -> None:
             for row, name in zip(rows, named, strict=True)
         ]
         draft.parents = Listing(list(compress(rows, kept)), list(compress(named, kept)))
+    _add(sheet, draft, new, labels)
+
+
+def _add(sheet: Sheet, draft: Draft, new: list[str], labels: dict[str, str]) -> None:
     draft.ids += new
     draft.labels += [labels.get(name, "") for name in new]
     draft.lines = [*sheet.lines, *sheet.lines[-1:] * len(new)]

@@ -16,13 +16,26 @@ JOINT = " > "  # within the id of a concept that has no other
 STEP = "\0"  # stands in for it where a label may hold it
 
 _ARROW = re.compile(r"\s+>\s+|(?<![-=<>])>(?![ =>]*[\d=>])")  # not as in "Age >65" or "a -> b"
+_ARROWS = ("->", "\u2192")
 _NUMBER = re.compile(r"[A-Za-z]{0,3}\d*(\.[A-Za-z]{0,2}\d+)*")
 
 
 def mark_of(cells: Sequence[str], *, sure: bool = False) -> str:
     """What splits these into paths, if anything does. `sure` says that they are paths."""
     cells = list(filter(None, cells))
-    for mark in (JOINT, ">", "\u00bb", "\u203a", "::", "|", "/", "\\"):
+    for mark in (
+        JOINT,
+        *_ARROWS,
+        ">",
+        "&gt;",
+        "\u00bb",
+        "\u203a",
+        "::",
+        "|",
+        "/",
+        "\\",
+        *".:" * sure,
+    ):
         split = [steps for cell in cells if len(steps := _steps(cell, mark)) > 1]
         if not split or (mark == "/" and "://" in cells[0]):
             continue
@@ -34,12 +47,15 @@ def mark_of(cells: Sequence[str], *, sure: bool = False) -> str:
         whole = {tuple(_steps(cell, mark)) for cell in cells}
         listed = sum(tuple(steps[:-1]) in whole for steps in split)
         # "dog|animal" may as well be a pair, and "and/or" a word.
-        branching = len(roots) < len(split) and (mark != "|" or max(map(len, split)) > 2)
+        paired = mark in ("|", *_ARROWS) and max(map(len, split)) == 2
+        branching = len(roots) < len(split) and not paired
         if mark == ">" and any(steps[0][-1] in "-=" or "<" in steps[0] for steps in split):
             continue
-        if 2 * listed > len(split) > strays or (strays <= 1 and (branching or mark in ">::")):
+        if 2 * listed > len(split) > strays or (
+            strays <= 1 and (branching or mark in (">", "::", "&gt;"))
+        ):
             return mark
-        if sure and len(split) > strays:
+        if sure and len(split) > strays and mark not in ".:":
             return mark
     return ""
 
@@ -86,6 +102,23 @@ def draft(
     else:
         ids = paths
     return Draft(layout, ids, labels, Listing(rows, parents), lines=lines), places
+
+
+def join_chains(draft: Draft) -> None:
+    """Two levels are a list of pairs, if most of the upper one stands in the lower one too."""
+    (rows, parents), labels = draft.parents, dict(zip(draft.ids, draft.labels, strict=True))
+    above = {labels[parent] for parent in parents}
+    lower = [
+        draft.labels[r] for r, p in zip(rows, parents, strict=True) if draft.labels[r] != labels[p]
+    ]
+    chained = len(above.intersection(lower))
+    if (
+        chained > 1
+        and 2 * chained >= len(above)
+        and set(parents).isdisjoint(draft.ids[r] for r in rows)
+    ):
+        draft.layout, draft.ids = "pairs", list(draft.labels)
+        parents[:] = map(labels.__getitem__, parents)
 
 
 def spread(cells: list[str], places: Sequence[int], count: int) -> list[str]:

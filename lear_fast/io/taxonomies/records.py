@@ -1,5 +1,6 @@
 """What the keys of a JSON or YAML record stand for."""
 
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -8,6 +9,10 @@ from ..tables import headers
 # Keys that hold concepts and are none, in the singular as headers.parse gives them.
 _HOLDERS = {"taxonomy", "tree", "root", "data", "result", "record", "row", "value", "entry"}
 _HOLDERS |= {"vertical", "member", "kid", "sub", "hierarchy"}
+_WRAPPERS = {"data", "fields", "attributes", "properties", "node", "category", "concept"}
+_ASIDE = re.compile(
+    "attr|propert|transl|lang|locale|image|link|relat|ref|example|source|meta", re.I
+)
 _BELOW = ("child", "sublevel", "group", "rank", "item", "term")
 
 
@@ -16,6 +21,10 @@ def role_of(key: str) -> str:
     name = headers.parse(key)
     if name.kind in _BELOW and name.form:
         return "children" if name.kind == "child" and headers.is_plural(key) else name.form
+    if key == "pk":
+        return "id"
+    if re.match("child(ren)?(?![a-z])", key) and not name.form:  # as "childCategoryNodes"
+        return "children"
     if key in ("text", "value"):  # as tree widgets have it
         return "caption"
     return "children" if name.kind in _BELOW or key.lower().rstrip("s") in _HOLDERS else name.kind
@@ -25,7 +34,7 @@ def text_of(value: Any, language: str) -> str:
     """Plain, or by language as in {"en": "Tea", "de": "Tee"}."""
     if isinstance(value, dict):
         tags = (tag for tag in value if tag.lower().replace("_", "-").startswith(f"{language}-"))
-        value = value.get(language, value.get(next(tags, "")))
+        value = value.get(language, value.get(next(tags, "$oid")))  # or as MongoDB has an id
     return value.strip() if isinstance(value, str) else ""
 
 
@@ -43,6 +52,36 @@ def label_key(record: dict[str, Any], language: str) -> str | None:
     # {"category": "Tea"} names one, as {"categories": [...]} holds several.
     named = (key for key in record if isinstance(record[key], str) and role_of(key) == "children")
     return found or next((key for key in named if not headers.is_plural(key)), None)
+
+
+def opened(value: Any, language: str) -> Any:
+    """A record may keep its own fields apart, as in {"data": {"name": ...}, "children": [...]}."""
+    if not isinstance(value, dict):
+        return value
+    inner = [key for key in _WRAPPERS.intersection(value) if isinstance(value[key], dict)]
+    if len(inner) != 1 or label_key(value, language):
+        return value
+    own = value[inner[0]]
+    if not label_key(own, language) or keys_below(own, language):
+        return value
+    return {key: part for key, part in value.items() if key != inner[0]} | own
+
+
+def keys_below(record: dict[str, Any], language: str) -> list[str]:
+    """Those of its children: by their names, or else the one that lists records like itself."""
+    parts = [key for key, value in record.items() if isinstance(value, list | dict)]
+    if named := [key for key in parts if role_of(key) == "children"]:
+        return named
+    label = label_key(record, language)
+    alike = [
+        key
+        for key in parts
+        if not role_of(key)
+        and not _ASIDE.search(key)
+        and isinstance(record[key], list)
+        and any(isinstance(item, dict) and label in item for item in record[key][:1])
+    ]
+    return alike if len(alike) == 1 and "parent" not in map(role_of, record) else []
 
 
 def is_record(value: Any, language: str) -> bool:

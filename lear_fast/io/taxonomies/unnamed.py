@@ -1,9 +1,11 @@
 """Which columns hold what, where no header tells."""
 
 import re
+from itertools import pairwise
 
 from ...support.wording import preview, printable, quoted, warn
 from ..streams import FileError
+from ..tables.lists import BLANKS
 from ..tables.rows import Table, is_number
 from . import paths
 from .plans import Level, Plan, sample_columns
@@ -24,11 +26,12 @@ def find(table: Table) -> Plan | None:
     cells = sample_columns(table, start)
     used = [column for column, texts in enumerate(cells) if any(texts)]
     plan = Plan(start, [], {})
-    if len(used) == 2:
-        for number, label in (used, used[::-1]):
-            if paths.are_tree_numbers(cells[number]) and not is_number(cells[label][0]):
-                plan.roles = {"tree_number": [number], "label": [label]}
-                return plan if not paths.are_tree_numbers(cells[label]) else None
+    if len(used) in (2, 3) and (found := _by_numbers(cells, used) or _by_ids(cells, used)):
+        plan.roles = found
+        numbers = cells[plan["tree_number"][0]] if plan["tree_number"] else ["0"]
+        if not re.search(r"\d", numbers[0]) and len(numbers[0]) > 1:
+            _take_header(table, plan)
+        return plan
     for column in (used[0], used[-1]) if len(used) > 1 else ():
         if "id" not in plan.roles and _are_ids(cells[column]):
             plan.roles["id"] = [column]
@@ -37,7 +40,66 @@ def find(table: Table) -> Plan | None:
         plan.roles["path"] = used
     elif len(used) > 1 and _are_levels([cells[column] for column in used]):
         plan.roles["levels"], plan.levels = used, list(map(Level, used))
+    elif len(used) > 2 and any(_fan_out([cells[c][at:] for c in used]) for at in (0, 1)):
+        plan.roles["levels"], plan.levels = used, list(map(Level, used))
+        first = [cells[column][0] for column in used]
+        if not (table.named and start) and all(first) and first[0] not in cells[used[0]][1:]:
+            line = _take_header(table, plan)
+            warn(
+                f"{printable(table.source)}, line {line}: {preview(first)} was taken for the "
+                "header of level columns: if it is a path, put level 1, level 2, ... above it"
+            )
     return plan if plan.structure else None
+
+
+def _take_header(table: Table, plan: Plan) -> int:
+    """Makes a header of the first row, and gives its line."""
+    at = next(at for at, row in enumerate(table.sample) if at >= plan.start and not row.comment)
+    plan.start, plan.header = at + 1, table.sample[at].cells
+    return table.sample[at].line
+
+
+def _by_numbers(cells: list[list[str]], used: list[int]) -> dict[str, list[int]]:
+    """Tree numbers and labels, with or without ids."""
+    numbers = [
+        c for c in used if paths.are_tree_numbers(cells[c][1:]) or paths.are_tree_numbers(cells[c])
+    ]
+    ids = [c for c in used if c not in numbers and len(used) > 2 and _are_ids(cells[c])]
+    labels = [c for c in used if c not in numbers + ids and not is_number(cells[c][0])]
+    clear = len(numbers) == len(labels) == len(used) - len(ids) - 1 == 1
+    return {"tree_number": numbers, "id": ids, "label": labels} if clear else {}
+
+
+def _by_ids(cells: list[list[str]], used: list[int]) -> dict[str, list[int]]:
+    """Ids, and then labels and parents, each of which is one of those ids."""
+    ids = cells[used[0]]
+    if len(used) == 3 and _are_ids(ids):
+        for parent, label in (used[1:], used[:0:-1]):
+            named = set(cells[parent]) - {"", "0", "-1", *BLANKS}
+            worded = not any(map(is_number, cells[label])) and not _are_ids(cells[label])
+            if (
+                named
+                and named <= set(ids)
+                and worded
+                and 2 * len(set(cells[label])) > len(ids) > len(named)
+            ):
+                return {"id": used[:1], "parent": [parent], "label": [label]}
+    return {}
+
+
+def _fan_out(columns: list[list[str]]) -> bool:
+    """Rows share their first two cells, as no lexicon's do, and each column divides the last."""
+    for left, right in pairwise(columns):
+        pairs = {pair for pair in zip(left, right, strict=True) if pair[1]}
+        above, below = ({pair[side] for pair in pairs} for side in (0, 1))
+        if (
+            "" in above
+            or all(map(is_number, below))
+            or not len(above) <= len(below) >= len(pairs) / 1.5
+        ):
+            return False
+    deep = [row for row in set(zip(*columns[:3], strict=True)) if row[2]]
+    return len({row[:2] for row in deep}) < 0.8 * len(deep)
 
 
 def _is_data(table: Table) -> bool:

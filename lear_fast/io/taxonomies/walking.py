@@ -13,7 +13,9 @@ from .records import (
     describes,
     is_record,
     key_of,
+    keys_below,
     label_key,
+    opened,
     role_of,
     text_of,
 )
@@ -28,6 +30,7 @@ class Walk:
         self.budget = paths.Budget(path)
         self.obsolete: list[str] = []
         self.values: list[str] = []
+        self.defined: dict[str, str] = {}  # by a key that stands among the children
         self.stated: list[tuple[int, str]] = []  # the parents that records name themselves
         self.bare: dict[int, str] = {}  # children given as text, which may be ids
 
@@ -57,6 +60,9 @@ class Walk:
         if not found.parents.texts:
             problem = "no concept stands within another: nest them, or give records with parents"
             raise FileError(self.path, problem)
+        found.definitions = list(map(self.defined.get, found.ids, found.definitions))
+        if found.layout == KEYS_ARE_GENERAL:
+            paths.join_chains(found)
         found.notes += note("obsolete, and left out", self.obsolete)
         if self.values:
             found.notes += note("values of keys, not read", self.values)
@@ -65,6 +71,7 @@ class Walk:
 
     def _visit(self, value: Any, parent: str, path: str) -> Iterator[tuple[Any, str, str]]:
         """Adds the concepts at the top of `value`, and gives what they hold."""
+        value = opened(value, self.language)
         if isinstance(value, list):
             if value and all(isinstance(item, list) and item for item in value) and not parent:
                 problem = "lists within a list tell no direction: give records with named keys"
@@ -81,7 +88,14 @@ class Walk:
             for key, inner in value.items():
                 if is_record(inner, self.language) or describes(inner):
                     yield from self._record(inner, key.strip(), parent, path)
-                elif not key.strip():
+                elif (
+                    parent
+                    and isinstance(inner, str)
+                    and key.islower()
+                    and role_of(key) == "definition"
+                ):
+                    self.defined[parent] = inner.strip()
+                elif not key.strip() or (len(value) == 1 and _is_holder(key, inner)):
                     yield inner, parent, path
                 else:
                     self.values += [inner] * (isinstance(inner, str) and bool(inner))
@@ -98,9 +112,7 @@ class Walk:
         if label and not name and key != label:
             name = key
         label = label or key
-        below = [
-            k for k, v in record.items() if role_of(k) == "children" and isinstance(v, list | dict)
-        ]
+        below = keys_below(record, language)
         flags = [k for k in record if role_of(k) == "obsolete"]
         if any(tabular.is_obsolete(str(record[k]), flag="status" not in k.lower()) for k in flags):
             self.obsolete.append(label or name)
@@ -146,6 +158,12 @@ def _texts(value: Any, language: str) -> list[str]:
     cell = cell_of(value, language)
     texts = cell if isinstance(cell, list) else lists.split(cell) if isinstance(cell, str) else []
     return [text.strip() for text in texts if isinstance(text, str) and text.strip()]
+
+
+def _is_holder(key: str, value: Any) -> bool:
+    """As "children" is in a record that has no name."""
+    listed = isinstance(value, list) and all(isinstance(item, dict) for item in value)
+    return listed and key.startswith("child") and role_of(key) == "children"
 
 
 def _states_parent(record: dict[str, Any], language: str) -> bool:
