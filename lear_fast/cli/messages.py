@@ -59,6 +59,8 @@ def in_flags(**flags: str) -> Iterator[None]:
             path, problem, line = error.args
             raise CommandError(str(FileError(path, as_flags(problem, **flags), line))) from error
         except (ValueError, KeyError, OSError, ImportError) as error:
-            message = as_flags(getattr(error, "strerror", None) or str(error), **flags)
+            # A KeyError would put its message in quotes.
+            text = error.args[0] if isinstance(error, KeyError) and error.args else error
+            message = as_flags(getattr(error, "strerror", None) or str(text), **flags)
             filename = getattr(error, "filename", None)
             raise CommandError(f"{filename}: {message}" if filename else message) from error

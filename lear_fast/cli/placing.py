@@ -19,6 +19,7 @@ from . import encoder_flags, shared, taxonomy_flags
 from .messages import in_flags
 
 _FITTING = ("examples", "seed", "encoder_prefix")
+_READING = ("format", "encoding", "member", "sheet", "columns")
 
 
 def declare(parser: ArgumentParser, *, k: int, terms: str = "", definitions: bool = False) -> None:
@@ -30,7 +31,7 @@ def declare(parser: ArgumentParser, *, k: int, terms: str = "", definitions: boo
     kinds = "write the answers: .csv, .tsv, or .html for review; may be repeated"
     parser.add_argument("-o", "--output", action="append", default=[], metavar="FILE", help=kinds)
     parser.add_argument("-k", type=int, default=k, help=f"answers to each (default: {k})")
-    subtree = "keep to the subtree of this id or label; may be repeated"
+    subtree = "keep to the subtree of this id, label or path; may be repeated"
     parser.add_argument("--within", action="append", metavar="CONCEPT", help=subtree)
     parser.add_argument("--save", metavar="FILE", help="keep the fitted model, as .npz")
     parser.add_argument("--examples", metavar="FILE", help="a table of texts and their concepts")
@@ -84,10 +85,12 @@ def fitted(args: Namespace, check: Callable[[Taxonomy], object] = len) -> Placer
     effort = {"threads": args.threads, "progress": args.progress}
     saved = archive.is_ours(args.taxonomy)
     if saved:
-        if given := [name for name in _FITTING if getattr(args, name) is not None]:
+        if given := [name for name in _FITTING + _READING if getattr(args, name) is not None]:
+            flag = given[0].replace("_", "-")
+            meant = f" (for TERMS, --terms-{flag})" * hasattr(args, f"terms_{flag}")
             raise ValueError(
-                f"--{given[0].replace('_', '-')} is for fitting, and {printable(args.taxonomy)} is "
-                "fitted already: leave it out, or give the taxonomy's file"
+                f"--{flag} is for fitting, and {printable(args.taxonomy)} is fitted already: "
+                f"leave it out{meant}, or give the taxonomy's file"
             )
         placer = Placer.load(args.taxonomy, encoder=args.encoder, **effort)
     else:

@@ -3,12 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from ...io.taxonomies.writing import output_format
+from ...io.streams import FileError, plain_suffix
+from ...io.taxonomies.writing import WRITABLE
 from ...io.terms import read_labelled
 from ...lexicon.taxonomy import Taxonomy
 from ...placement import growing
 from ...placement.review import of_places
-from ...support.wording import printable
+from ...support.wording import preview, printable
 from .. import placing, shared
 
 
@@ -26,8 +27,8 @@ def run(args: Namespace) -> shared.Output:
     if bool(args.update) != (args.accept is not None or args.decisions is not None):
         raise ValueError("--update NEW goes with --accept P or --decisions FILE: give both")
     placing.check_outputs(args)
-    if args.update:
-        output_format(args.update, None)
+    if args.update and plain_suffix(args.update)[1:] not in WRITABLE:
+        raise FileError(args.update, f"end its name in one of .{', .'.join(WRITABLE)}")
     terms = placing.terms(args)
     decisions = read_labelled(args.decisions, unlabelled=True) if args.decisions else []
     placer = placing.fitted(args, lambda tree: growing.check(tree, args.accept, decisions))
@@ -39,5 +40,6 @@ def run(args: Namespace) -> shared.Output:
         added = growing.additions(placer.taxonomy, review.entries, args.accept, decisions)
         Taxonomy([*placer.taxonomy.values(), *added]).save(args.update)
         text += f"\nsaved {printable(args.update)}, with {len(added):,} of the terms added"
+        text += f": {preview(concept.label for concept in added)}" * bool(added)
         data |= {"added": list(map(asdict, added)), "saved": [*data["saved"], args.update]}
     return shared.Output(text, data)

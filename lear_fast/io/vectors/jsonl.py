@@ -16,6 +16,10 @@ from .cells import RowError
 from .request import Request
 
 _NUMBERS = re.compile(r"\[[-+.\deE,\[\] ]*[\],]\s*")
+_REMEDY = (
+    "save one to a line, as to_json(orient='records', lines=True) does. A JSON object of word to "
+    "vector can be passed as a dict"
+)
 
 
 def recognise(head: bytes, encoding: str | None) -> bool:
@@ -34,11 +38,11 @@ def _records(path: PathLike, lines: Iterator[str]) -> Iterator[tuple[int, dict[s
             record = json.loads(line)
         except (ValueError, RecursionError) as error:
             problem = f"this is not one whole JSON record ({getattr(error, 'msg', 'too large')})"
-            raise FileError(path, f"{problem}: save one to a line", number) from None
+            raise FileError(path, f"{problem}: {_REMEDY}", number) from None
         if isinstance(record, list) and not any(isinstance(item, dict) for item in record[:1]):
             record = {"vector": record}
         if not isinstance(record, dict):
-            raise FileError(path, "this is not one JSON record: save one to a line", number)
+            raise FileError(path, f"this is not one JSON record: {_REMEDY}", number)
         yield number, record
 
 
@@ -48,6 +52,10 @@ def read(path: PathLike, lines: Iterator[str], ask: Request) -> Contents:
     records = _records(path, lines)
     sample = list(islice(records, columns.SAMPLE))
     names = list(dict.fromkeys(name for _, record in sample for name in record))
+    if len(sample) == 1 and len(names) > 1 and ask.vector_column is None:
+        line, record = sample[0]
+        if all(isinstance(value, list) for value in record.values()):
+            raise FileError(path, f"this is a whole table, not one record: {_REMEDY}", line)
     try:
         cells = [[record.get(name) for _, record in sample] for name in names]
         layout = columns.choose(names, cells, ask)

@@ -127,6 +127,7 @@ BROKEN = [
     ('{"t": "x", "e": [1, 2]}\n{"t": "y"}', "line 2: None is not one list"),
     ('{"t": "x", "e": [1, 2]}\n{"e": [1, 2]}', "line 2: None is not a word"),
     ('[{"t": "x", "e": [1, 2]}]', "line 1: .*one to a line"),
+    ('{"x": [1, 2], "y": [3, 4]}', "line 1: .*passed as a dict"),
     ('{"t": "x", "e": [1, 2]}\n' + "[" * 100_000, "line 2: .*JSON record"),
 ]
 
