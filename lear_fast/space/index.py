@@ -36,7 +36,7 @@ def index_vectors(matrix: Matrix, vocabulary: Vocabulary) -> Matrix:
     lengths = row_lengths(matrix)
     check_finite(vocabulary.words, lengths)
     lengths /= _unit(matrix)
-    if odd := np.count_nonzero((lengths > 0) & (lengths < _SHORTEST) | (lengths > _LONGEST)):
+    if odd := _uncovered(lengths):
         warn(
             f"{odd:,} vectors are far longer or shorter than the rest, and an index ranks them "
             "only roughly: rank its answers again by `entailment`"
@@ -78,7 +78,14 @@ def _unit(matrix: Matrix) -> float:
     lengths = row_lengths(matrix[:: len(matrix) // 64 + 1].copy())
     lengths = lengths[np.isfinite(lengths) & (lengths > 0)]
     usual = np.median(lengths) if len(lengths) else 1
-    return 1.0 if 0.15 < usual < 30 else float(2 ** np.round(np.log2(usual)))
+    # A few rows to add to an index may all be very general, and must not get a scale of their own.
+    if 0.15 < usual < 30 or not (_uncovered(lengths) or _uncovered(row_lengths(matrix))):
+        return 1.0
+    return float(2 ** np.round(np.log2(usual)))
+
+
+def _uncovered(lengths: Doubles) -> int:
+    return int(np.count_nonzero((lengths > 0) & (lengths < _SHORTEST) | (lengths > _LONGEST)))
 
 
 def _phase(lengths: Array) -> Array:

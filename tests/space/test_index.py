@@ -58,6 +58,14 @@ def test_rows_can_be_added_to_an_index_later(space):
     assert_array_equal(later.index_queries(later), space.index_queries(later.words))
 
 
+@pytest.mark.parametrize("length", [0.03, 70, 450])
+def test_one_very_long_or_short_row_can_be_added_later(length):
+    whole = lf.Vectors(list("abc"), [[1, 0], [0, 1], [length, 0]], distance="d1")
+    later = lf.Vectors(["c"], whole[["c"]], distance="d1")
+    assert_array_equal(later.index_vectors(), whole.index_vectors()[2:])
+    assert_array_equal(later.index_queries("c"), whole.index_queries("c"))
+
+
 def test_stored_rows_stay_valid():
     """Users keep these in their databases, so no release may change them."""
     rows = lf.Vectors(list("ab"), [[0.6, 0.8], [3, 4]]).index_vectors()
