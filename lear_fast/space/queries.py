@@ -82,6 +82,11 @@ def resolve(matrix: Matrix, vocabulary: Vocabulary, query: Any) -> Queries:
 def _are_words(items: Any, vocabulary: Vocabulary, dim: int) -> bool:
     """Whole numbers may be words, or the values of one vector."""
     if not all(map(is_word, items)):
+        if any(isinstance(item, str) for item in items):
+            at, odd = next((at, item) for at, item in enumerate(items) if not is_word(item))
+            raise ValueError(
+                f"query {at:,} is {quoted(odd)}, among words: remove it or give a word"
+            )
         return False
     if not len(items) or any(isinstance(item, str) for item in items):
         return True

@@ -166,13 +166,15 @@ def test_threads_change_nothing(sample, kind):
 
 
 def test_odd_queries_and_options_are_named(space):
-    for query in (None, 1.5, b"dog", ["dog", None], [[1, 2], [3]], np.ones((1, 1, 2))):
+    for query in (None, 1.5, b"dog", [[1, 2], [3]], np.ones((1, 1, 2))):
         with pytest.raises(ValueError, match=r"no query|vectors must be"):
             space.hypernyms(query)
     for query, problem in (
         ([[1, 2], [np.inf, 0]], "query 1 holds NaN"),
         ([[1, 2], [0, 0]], "query 1 is all zeros"),
         (["dog", "void"], "'void' is all zeros"),
+        (["dog", None], "query 1 is None, among words"),
+        (np.array([np.nan, "dog"], object), "query 0 is nan, among words"),
     ):
         with pytest.raises(ValueError, match=problem):
             space.hypernyms(query)
