@@ -1,6 +1,6 @@
 """Recall at 10 of `index_vectors` in faiss, against the exact search, on the paper workload.
 
-    python benchmarks/index_recall.py [--distance d1|d2|d3] [--flat-only]
+    python benchmarks/index_recall.py [--distance d1|d2|d3] [--flat-only] [--queries N]
 
 It fails if a figure misses its target. Most of its time goes to building the HNSW graph.
 """
@@ -16,7 +16,7 @@ import workload
 
 import lear_fast as lf
 
-K, QUERIES, LINKS, CANDIDATES = 10, 1000, 32, 300
+K, LINKS, CANDIDATES = 10, 32, 300
 BREADTHS = (64, 256, 1024)  # HNSW's efSearch; the targets hold at the last
 FLAT = {"hypernyms": 0.99, "hyponyms": 0.99, "parents": 0.95, "most_similar": 0.99}
 GRAPH = dict.fromkeys(FLAT, 0.93)
@@ -47,12 +47,12 @@ def reranked(space: lf.Vectors, words: list[str], kind: str) -> list[list[str]]:
     return answers
 
 
-def report(space: lf.Vectors, trained: np.ndarray, flat_only: bool) -> list[str]:
+def report(space: lf.Vectors, trained: np.ndarray, count: int, flat_only: bool) -> list[str]:
     """Prints the table, and gives the targets that were missed."""
     random = np.random.default_rng(0)
     groups = {"trained words": trained, "any words": np.flatnonzero(space.matrix.any(axis=1))}
     asked = {
-        name: [space.words[row] for row in random.choice(rows, QUERIES, replace=False)]
+        name: [space.words[row] for row in random.choice(rows, count, replace=False)]
         for name, rows in groups.items()
     }
     truths = {(name, kind): exact(space, asked[name], kind) for name in asked for kind in FLAT}
@@ -90,6 +90,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--distance", default="d2")
     parser.add_argument("--flat-only", action="store_true")
+    parser.add_argument("--queries", type=int, default=1000, help="to a line of the table")
     args = parser.parse_args()
     glove, constraints = workload.glove(), workload.constraints()
     space = lf.specialise(glove, constraints, preset="balanced", distance=args.distance)
@@ -97,7 +98,7 @@ def main() -> None:
     # The words in no pair were only scaled to unit length.
     lengths = np.sqrt(np.einsum("nd,nd->n", space.matrix, space.matrix, dtype=np.float64))
     trained = np.flatnonzero((lengths > 0) & (abs(lengths - 1) > 1e-6))
-    sys.exit("\n".join(report(space, trained, args.flat_only)) or None)
+    sys.exit("\n".join(report(space, trained, args.queries, args.flat_only)) or None)
 
 
 if __name__ == "__main__":
