@@ -10,12 +10,10 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import make_swiss_roll
 from sklearn.neighbors import kneighbors_graph
 
-from lear_fast._selection import keep_smallest
 from lear_fast.manifold import geodesics as neighbours
 from lear_fast.numerics import search
 
 seeds = st.integers(0, 2**32 - 1)
-floats = st.sampled_from([np.float32, np.float64])
 
 
 def scipy_geodesics(points):
@@ -26,34 +24,18 @@ def our_geodesics(points, threads=1):
     return neighbours.geodesics(*neighbours.neighbour_graph(points, threads), threads)
 
 
-@given(seeds, st.integers(2, 300), st.integers(1, 120), floats, st.data())
-def test_keep_smallest_is_a_stable_argsort_whatever_the_tiles(seed, count, width, dtype, data):
-    k = data.draw(st.integers(1, count - 1))
-    rng = np.random.default_rng(seed)
-    products = rng.integers(-9, 9, (4, count)).astype(dtype)  # many ties
-    bias = rng.integers(0, 9, count).astype(dtype)
-    skip = rng.integers(-1, count, 4).astype(np.int32)
-    costs, found = np.full((4, k), np.inf), np.full((4, k), -1, np.int32)
-    for first in range(0, count, width):
-        tile = slice(first, first + width)
-        keep_smallest(products[:, tile].copy(), bias[tile], first, skip, costs, found)
-    expected = np.where(np.arange(count) == skip[:, None], np.inf, bias - products)
-    assert_array_equal(np.sort(found), np.sort(np.argsort(expected, kind="stable")[:, :k]))
-    assert_array_equal(costs, np.take_along_axis(expected, found, axis=1))
-
-
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize(("count", "k"), [(1, 1), (30, 30), (5000, 1), (5000, 40), (5000, 700)])
 def test_nearest_agrees_with_argsort(count, k, dtype):
     points, queries = twins.cloud(count, 7).astype(dtype), twins.cloud(9, 7, 1).astype(dtype)
-    found = search.nearest(queries, points, search.half_squares(points), k)
-    assert_array_equal(np.sort(found), twins.nearest(queries, points, k))
+    found = search.nearest_rows(queries, points, k)
+    assert_array_equal(found, twins.nearest(queries, points, k))
 
 
 def test_nearest_refuses_distances_that_overflow():
-    points = np.full((5, 2), 1e30, np.float32)
-    with np.errstate(all="ignore"), pytest.raises(ValueError, match="rescale"):
-        search.nearest(points, points, search.half_squares(points), 2)
+    points = np.full((5, 2), 1e200)
+    with pytest.raises(ValueError, match="rescale"):
+        search.nearest_rows(points, points, 2)
 
 
 @pytest.mark.parametrize("threads", [1, 3])
