@@ -2,7 +2,7 @@
 #pragma once
 
 #define LEAR_LANES(name, lanes)                                 \
-  constexpr const char* kName = name;                           \
+  [[maybe_unused]] constexpr const char* kName = name;          \
   constexpr size_t kLanes = lanes;                              \
   using Floats = float __attribute__((vector_size(4 * lanes))); \
   using Ints = int32_t __attribute__((vector_size(4 * lanes))); \

@@ -62,7 +62,7 @@ bool make_block(const Neighbourhood& hood, const double* weights, const Workspac
     if (!(kLeastPivot * variance * inverses[j] * inverses[j] < 1)) return false;
   }
   const Panels q = pack_g(hood, nullptr, work.g);
-  for (size_t i = 0; i < k; i += kWidth) eliminate<false>(q.at(i, 0), l, 0, dim, inverses);
+  divide(q, l, inverses);
 
   for (size_t i = 0; i < work.length; ++i) v[i] = i < k;
   for (int pass = 0; pass < 2; ++pass) project_out(q, dim, v, u);  // the second mends rounding

@@ -6,6 +6,12 @@
 constexpr size_t kWidth = 2 * kLanes;           // rows in a panel
 constexpr size_t kTall = kLanes == 16 ? 8 : 4;  // as the registers allow
 
+// Rows that stay in the cache while all the panels pass. A wide neighbourhood as a whole does not.
+constexpr size_t kBand = 192;
+inline size_t band_end(size_t band, size_t rows) {
+  return band + kBand < rows ? band + kBand : rows;
+}
+
 // A matrix cut into panels of kWidth rows, each stored column by column. Rows past the last are
 // zero, as are columns up to a whole number of vectors.
 struct Panels {
@@ -137,11 +143,13 @@ void pack_columns(Table<const float> matrix, float* memory) {
 // The lower triangle of A At, over A's first `depth` columns.
 Panels gram_of(const Panels& a, size_t depth, float* memory) {
   const Panels gram{memory, a.rows, round_up(a.rows, kWidth)};
-  for (size_t i = 0; i < a.rows; i += kWidth) {
-    for (size_t j = 0; j < i + kWidth && j < a.rows; j += kTall) {
-      const Tile tile = multiply(a.at(i, 0), a.at(j, 0), depth);
+  for (size_t band = 0; band < a.rows; band += kBand) {
+    for (size_t i = band; i < a.rows; i += kWidth) {
+      for (size_t j = band; j < i + kWidth && j < band_end(band, a.rows); j += kTall) {
+        const Tile tile = multiply(a.at(i, 0), a.at(j, 0), depth);
 #pragma GCC unroll 8
-      for (size_t r = 0; r < kTall; ++r) store_pair(gram.at(i, j + r), tile.sums[r]);
+        for (size_t r = 0; r < kTall; ++r) store_pair(gram.at(i, j + r), tile.sums[r]);
+      }
     }
   }
   return gram;
@@ -149,12 +157,15 @@ Panels gram_of(const Panels& a, size_t depth, float* memory) {
 
 // The same, row by row: `out` has a whole number of panels to a row.
 void gram_by_rows(const Panels& a, size_t depth, Table<float> out) {
-  for (size_t i = 0; i < a.rows; i += kWidth) {
-    for (size_t j = i; j < a.rows; j += kTall) {
-      const Tile tile = multiply(a.at(i, 0), a.at(j, 0), depth);
+  for (size_t band = 0; band < a.rows; band += kBand) {
+    const size_t end = band_end(band, a.rows);
+    for (size_t i = 0; i < end; i += kWidth) {
+      for (size_t j = i < band ? band : i; j < end; j += kTall) {
+        const Tile tile = multiply(a.at(i, 0), a.at(j, 0), depth);
 #pragma GCC unroll 8
-      for (size_t r = 0; r < kTall; ++r) {
-        if (j + r < a.rows) store_pair(out[j + r] + i, tile.sums[r]);
+        for (size_t r = 0; r < kTall; ++r) {
+          if (j + r < a.rows) store_pair(out[j + r] + i, tile.sums[r]);
+        }
       }
     }
   }
@@ -195,9 +206,21 @@ inline void eliminate(float* panel, const Panels& l, size_t first, size_t last, 
 // Overwrites a lower triangle with its Cholesky factor, and gives the inverses of the factor's
 // diagonal. They are not finite if there is no factor. Above the diagonal is rounding error.
 void factorise(const Panels& a, float* inverses) {
-  for (size_t i = 0; i < a.rows; i += kWidth) {
-    eliminate<false>(a.at(i, 0), a, 0, i, inverses);
-    eliminate<true>(a.at(i, 0), a, i, i + kWidth < a.rows ? i + kWidth : a.rows, inverses);
+  for (size_t band = 0; band < a.rows; band += kBand) {
+    const size_t end = band_end(band, a.rows);
+    for (size_t i = band; i < a.rows; i += kWidth) {
+      eliminate<false>(a.at(i, 0), a, band, i < end ? i : end, inverses);
+      eliminate<true>(a.at(i, 0), a, i, i + kWidth < end ? i + kWidth : end, inverses);
+    }
+  }
+}
+
+// X becomes X inv(L)t.
+void divide(const Panels& x, const Panels& l, float* inverses) {
+  for (size_t band = 0; band < l.rows; band += kBand) {
+    for (size_t i = 0; i < x.rows; i += kWidth) {
+      eliminate<false>(x.at(i, 0), l, band, band_end(band, l.rows), inverses);
+    }
   }
 }
 
