@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..numerics.rows import Doubles, Indices
+from ..numerics.rows import Doubles, Indices, Matrix
 from ..numerics.weights import Multiple, Overlap, block_size, multiple_weights, single_weights
 from ..support.native import chosen_kernels, core
 from ..support.progress import Watcher, stage
@@ -10,6 +10,7 @@ from ..support.threads import in_order, spans
 
 # Float32 is enough where both spaces are this wide: the matrix then has a wide gap in its spectrum.
 _WIDE = 128
+_NEGLIGIBLE = 1e-11  # of the variance, as in pyx/multiple.pyx
 
 
 def matrix(
@@ -26,20 +27,22 @@ def matrix(
     Each row of `near` ascends. Blocks are added in order, whichever thread made them.
     """
     (count, k), dim = near.shape, points.shape[1]
-    total, rough = np.zeros((count, count)), points.astype(np.float32)
+    total = np.zeros((count, count))
+    even = _evened(points) if overlap and eta == 0 else points[:, :0]
+    rank = even.shape[1]
 
     def work(span: slice) -> Multiple:
         if eta is None:
             w = single_weights(points, points[span], near[span], regularisation)
             return Multiple(w, np.ones(len(w), np.int32), w[:, :, None] * w[:, None, :])
-        if overlap and eta == 0 and min(dim, k - dim) >= _WIDE:
+        if overlap and min(rank, k - rank) >= _WIDE:
             w, solved = overlap.solve(points[span], near[span], regularisation, 1e-6)
             w = np.take_along_axis(w, near[span], axis=1)
             means, blocks = np.empty_like(w), np.empty((w.size, core.padded(k)), np.float32)
             if solved.all() and core.alignment_blocks(
-                rough, rough[span], near[span], w, means, blocks, chosen_kernels()
+                even, even[span], near[span], w, means, blocks, chosen_kernels()
             ):
-                return Multiple(means, np.full(len(w), k - dim, np.int32), blocks)
+                return Multiple(means, np.full(len(w), k - rank, np.int32), blocks)
         return multiple_weights(points, points[span], near[span], regularisation, eta, True)
 
     def collect(span: slice, local: Multiple) -> None:
@@ -54,3 +57,15 @@ def matrix(
     with stage(progress, "fitting", count) as advance:
         in_order(work, spans(count, min(block_size(k, dim), (1 << 20) // k**2)), threads, collect)
     return total
+
+
+def _evened(points: Doubles) -> Matrix:
+    """The points on their principal axes, each at unit variance, less the axes that have none.
+
+    No neighbourhood's null space changes, and float32 can now find it. Sentence encoders need
+    this: they have a few dead directions, and more that are nearly so.
+    """
+    centred = points - points.mean(axis=0)
+    variances, axes = np.linalg.eigh(centred.T @ centred / len(points))
+    live = variances > _NEGLIGIBLE * variances.sum()
+    return np.asarray(centred @ (axes[:, live] / np.sqrt(variances[live])), np.float32)

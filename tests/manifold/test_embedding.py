@@ -51,6 +51,19 @@ def test_wide_neighbourhoods_in_float32_agree_with_float64(thinnest):
     assert_allclose(found, expected, atol=1e-5 * expected.max())
 
 
+def test_an_encoders_dead_directions_need_no_spectra(monkeypatch):
+    """Layer normalisation leaves a sentence encoder's vectors in a plane, some axes all zero."""
+    points = np.pad(twins.cloud(330, 131, rank=129) + 1, [(0, 0), (0, 2)])
+    points = points.astype(np.float32).astype(float)
+    points -= points.mean(axis=0)
+    near = twins.nearest(points, points, 260, skip_self=True)
+    with serial_blas():
+        expected = alignment.matrix(points, near, None, 1e-3, 0, 2, False)
+        monkeypatch.delattr(alignment, "multiple_weights")
+        found = alignment.matrix(points, near, Overlap(points, 260), 1e-3, 0, 2, False)
+    assert_allclose(found, expected, atol=1e-5 * expected.max())
+
+
 @given(st.integers(0, 2**32 - 1), st.integers(2, 100), st.integers(0, 6), st.data())
 def test_null_space_agrees_with_eigh(seed, count, nullity, data):
     components = data.draw(st.integers(1, count - 1))
