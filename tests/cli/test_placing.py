@@ -126,6 +126,14 @@ def test_update_adds_the_confident_and_the_chosen(run):
         assert {c.label: c.parents[0] for c in list(new.values())[-2:]} == parents
 
 
+def test_decisions_as_a_spreadsheet_saves_them(run):
+    Path("t.txt").write_text("café\n", "utf-8")
+    Path("d.csv").write_bytes("term;id;label\r\ncafé;food;food\r\n".encode("cp1252"))
+    command = "place model.npz t.txt --decisions d.csv --update new.csv"
+    assert "--decisions-encoding cp1252" in run(command, 1)
+    assert "added: 'café'" in run(command + " --decisions-encoding cp1252")
+
+
 def test_users_text_stays_text(run):
     terms = ["=dog+1", "@cat", "-dog", "\x1b[31m dog", "dog \u202e k=2"]
     lf.Taxonomy([lf.Concept("=1", "+animal \x07"), lf.Concept("2", "cow", "=1")]).save("odd.json")

@@ -11,6 +11,7 @@ from ...placement import growing
 from ...placement.review import of_places
 from ...support.wording import preview, printable
 from .. import placing, shared
+from ..messages import in_flags
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -21,6 +22,7 @@ def declare(parser: ArgumentParser) -> None:
     group.add_argument("--accept", type=float, metavar="P", help=sure)
     chosen = "add those chosen on the review page, whatever --accept says of them"
     group.add_argument("--decisions", metavar="FILE", help=chosen)
+    group.add_argument("--decisions-encoding", metavar="NAME", help="by default UTF-8")
 
 
 def run(args: Namespace) -> shared.Output:
@@ -30,7 +32,11 @@ def run(args: Namespace) -> shared.Output:
     if args.update and plain_suffix(args.update)[1:] not in WRITABLE:
         raise FileError(args.update, f"end its name in one of .{', .'.join(WRITABLE)}")
     terms = placing.terms(args)
-    decisions = read_labelled(args.decisions, unlabelled=True) if args.decisions else []
+    decisions = []
+    if args.decisions:
+        with in_flags(encoding="decisions-encoding"):
+            encoding = args.decisions_encoding
+            decisions = read_labelled(args.decisions, encoding=encoding, unlabelled=True)
     placer = placing.fitted(args, lambda tree: growing.check(tree, args.accept, decisions))
     if terms is None:
         return placing.output(args, placer, None)

@@ -79,7 +79,7 @@ def _counts_up(row: Sequence[str], below: Sequence[str]) -> bool:
     """Whether a row is the numbers that pandas gives its columns, and not a word's values."""
     numbers = [cell.strip() for cell in row if kind_of(cell) in _NUMERIC]
     if not row[0].strip():  # over the index, where a spreadsheet may have made 1.0 of 1
-        numbers = [re.sub(r"[.,]0*$", "", number) for number in numbers]
+        numbers = [f"{float(number.replace(',', '.')):g}" for number in numbers]
     names = [cell.strip() for cell in row if kind_of(cell) not in _NUMERIC]
     start = int(numbers[:1] == ["1"])
     if not numbers or numbers != [str(start + i) for i in range(len(numbers))]:

@@ -32,7 +32,7 @@ TABLES = {
     "numbered from 1": table("word,1,2,3", "{w},{0},{1},{2}"),
     "words as the index": table(",0,1,2", "{w},{0},{1},{2}"),
     "words as the index, typed": table(", 0, 1, 2", "{w}, {0}, {1}, {2}"),
-    "words as the index, formatted": table(",0.00,1.00,2.00", "{w},{0},{1},{2}"),
+    "words as the index, formatted": table(",0.00,1.0,2.00E+00", "{w},{0},{1},{2}"),
     "an index and words": table(",word,0,1,2", "{i},{w},{0},{1},{2}"),
     "an index and no header": table("", "{i}\t{w}\t{0}\t{1}\t{2}"),
     "an id": table("word,id,x,y,z", "{w},{i},{0},{1},{2}"),
