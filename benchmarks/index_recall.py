@@ -15,6 +15,7 @@ import numpy as np
 import workload
 
 import lear_fast as lf
+from lear_fast.support.words import Word
 
 K, LINKS, CANDIDATES = 10, 32, 300
 BREADTHS = (64, 256, 1024)  # HNSW's efSearch; the targets hold at the last
@@ -23,14 +24,16 @@ GRAPH = dict.fromkeys(FLAT, 0.93)
 
 
 # For some words and a kind of search, the best words of each.
-Search = Callable[[list[str], str], list[list[str]]]
+Search = Callable[[list[Word], str], list[list[Word]]]
 
 
-def exact(space: lf.Vectors, words: list[str], kind: str) -> list[list[str]]:
+def exact(space: lf.Vectors, words: list[Word], kind: str) -> list[list[Word]]:
     return [[word for word, _ in answer] for answer in getattr(space, kind)(words, K)]
 
 
-def indexed(space: lf.Vectors, index: faiss.Index, words: list[str], kind: str) -> list[list[str]]:
+def indexed(
+    space: lf.Vectors, index: faiss.Index, words: list[Word], kind: str
+) -> list[list[Word]]:
     found = index.search(space.index_queries(words, kind=kind), K + 1)[1]
     return [
         [space.words[row] for row in rows if row >= 0 and space.words[row] != word][:K]
@@ -38,7 +41,7 @@ def indexed(space: lf.Vectors, index: faiss.Index, words: list[str], kind: str) 
     ]
 
 
-def reranked(space: lf.Vectors, words: list[str], kind: str) -> list[list[str]]:
+def reranked(space: lf.Vectors, words: list[Word], kind: str) -> list[list[Word]]:
     """The best that an index of directions alone can do: its candidates here are exact."""
     answers = []
     for word, nearest in zip(words, space.most_similar(words, CANDIDATES), strict=True):
