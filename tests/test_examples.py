@@ -43,6 +43,13 @@ def test_a_new_phrase_finds_its_place(workload):
     assert "  Abnormality of the eye\n" in hypernyms
 
 
+def test_other_languages(workload):
+    needs("sentence_transformers")
+    shown = run("languages.py", workload.WORDNET, "--under", "animal", "vehicle")
+    found = list(map(float, re.findall(r"is a kind of .*: (.*)", shown)))
+    assert len(found) == 8 and min(found[::2]) > 0.5 > max(found[1::2]), shown
+
+
 def test_a_dask_cluster_matches_one_process():
     needs("dask", "distributed")
     differences = dict(re.findall(r"(\w+): .* at most (.*)", run("dask_transform.py")))

@@ -17,7 +17,7 @@ from ..space import queries
 from ..space.vectors import Vectors, vocabulary_of
 from ..support.progress import Watcher
 from .carrying import Carrier
-from .model import Model
+from .model import Model, ranked_rows
 from .training import train_rows
 
 LEAST_PAIRS = 30
@@ -96,7 +96,8 @@ def _train_again(
     named = np.flatnonzero(~carried)
     options = replace(model.options, threads=threads)
     train_rows(space, anchors, lengths, pairs, named, options, progress)
-    carrier = Carrier.fit(anchors[named], space[named], threads, progress)
+    ranked = ranked_rows(pairs, named, options)
+    carrier = Carrier.fit(anchors[named], space[named], ranked, threads, progress)
     carrier.carry(anchors, np.flatnonzero(carried), space, threads, progress)
     return space, carried
 

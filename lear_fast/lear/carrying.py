@@ -20,6 +20,7 @@ from ..support.threads import in_order, once, serial_blas, spans
 
 _LEFT_OUT = 2000  # anchors to calibrate on
 _MAX_STRETCH = 4.0  # where lengths can hardly be predicted, more would only blow up the noise
+_CANCELLING = 20  # the most that pulled weights' sizes may add up to
 _TRIAL = 1.0  # seconds of carrying, by which the whole is judged
 _SAME = 1e-8  # a smaller squared distance between directions is rounding
 _NEAR = 1e-4  # no anchor's penalty is less, so that each system stays well conditioned
@@ -30,7 +31,9 @@ class Carrier:
     anchors: Matrix  # original directions
     directions: Matrix  # specialised
     lengths: Matrix  # specialised, as one column
-    slope: Array  # of the log length, by the original direction
+    heights: Array  # what is predicted in place of the log length, on its scale
+    slope: Array  # of the height, by the original direction
+    pull: float = 0.0  # in the direction, an anchor counts by its length to this power
     neighbours: int = 160
     regularisation: float = 0.006
     smoothing: float = 0.4  # lengths are noisy, so this share of their weights is spread evenly
@@ -41,27 +44,37 @@ class Carrier:
     def __post_init__(self) -> None:
         """Native code will trust these, and they may come from a damaged file."""
         count, dim = self.anchors.shape
-        arrays = self.directions, self.lengths, self.slope
-        if [array.shape for array in arrays] != [(count, dim), (count, 1), (dim,)]:
+        arrays = self.directions, self.lengths, self.heights, self.slope
+        if [array.shape for array in arrays] != [(count, dim), (count, 1), (count,), (dim,)]:
             raise ValueError("its arrays differ in shape")
         check_int("the number of neighbours", min(self.neighbours, count), 1)
 
     @classmethod
-    def fit(cls, original: Matrix, trained: Matrix, threads: int, progress: Watcher) -> "Carrier":
+    def fit(
+        cls, original: Matrix, trained: Matrix, ranked: Array, threads: int, progress: Watcher
+    ) -> "Carrier":
+        """With some rows as `ranked`, only their lengths are trusted, and the longest most."""
         anchors = directions_and_lengths(original, threads)[0]
         directions, lengths = directions_and_lengths(trained, threads)
         column = np.maximum(lengths, 1e-30).astype(np.float32)[:, None]
         with serial_blas():
-            slope = _ridge(anchors, np.log(column[:, 0]))
-            return cls(anchors, directions, column, slope)._calibrated(threads, progress)
+            if len(ranked):
+                heights, slope = _ranked_heights(anchors, column[:, 0], ranked)
+                carrier = cls(anchors, directions, column, heights, slope, pull=0.5, smoothing=0.6)
+            else:
+                ranked, logs = np.arange(len(anchors)), np.log(column[:, 0])
+                carrier = cls(anchors, directions, column, logs, _ridge(anchors, logs))
+            return carrier._calibrated(ranked, threads, progress)
 
     def to_state(self) -> State:
         return {
-            "version": 1,
+            "version": 2,
             "anchors": self.anchors,
             "directions": self.directions,
             "lengths": self.lengths,
+            "heights": self.heights,
             "slope": self.slope,
+            "pull": self.pull,
             "neighbours": self.neighbours,
             "regularisation": self.regularisation,
             "smoothing": self.smoothing,
@@ -72,12 +85,15 @@ class Carrier:
 
     @classmethod
     def from_state(cls, state: State) -> "Carrier":
-        check_version(state, "carrier", 1)
+        if check_version(state, "carrier", 2) == 1:
+            state = state | {"heights": np.log(as_matrix(state["lengths"])[:, 0]), "pull": 0.0}
         return cls(
             anchors=as_matrix(state["anchors"]),
             directions=as_matrix(state["directions"]),
             lengths=as_matrix(state["lengths"]),
+            heights=np.asarray(state["heights"], np.float32),
             slope=np.asarray(state["slope"], np.float32),
+            pull=float(state["pull"]),
             neighbours=state["neighbours"],
             regularisation=float(state["regularisation"]),
             smoothing=float(state["smoothing"]),
@@ -96,6 +112,8 @@ class Carrier:
             units = directions_and_lengths(matrix[rows[span]])[0]
             weights, near, logs, closest = self._predict(units)
             blended = blend(weights, near, self._moves)
+            if self.pull:
+                blended += blend(self._pulled(weights, near) - weights, near, self.directions)
             directions, sizes = directions_and_lengths(blended + np.float32(self.kept) * units)
             directions[sizes == 0] = units[sizes == 0]  # exact opposites cancel
             lengths = np.exp(np.clip(self.stretch * logs + self.shift, low, high))[:, None]
@@ -107,9 +125,9 @@ class Carrier:
         with serial_blas(), stage(progress, "carrying", len(rows)) as advance:
             in_order(work, self._blocks(len(rows)), threads, _paced(advance, len(rows)))
 
-    def _calibrated(self, threads: int, progress: Watcher) -> "Carrier":
+    def _calibrated(self, ranked: Array, threads: int, progress: Watcher) -> "Carrier":
         """Fitted on anchors that are left out of their own neighbourhoods."""
-        rows = np.linspace(0, len(self.anchors) - 1, min(len(self.anchors), _LEFT_OUT)).astype(int)
+        rows = ranked[np.linspace(0, len(ranked) - 1, min(len(ranked), _LEFT_OUT)).astype(int)]
         guesses, products = np.empty(len(rows)), np.empty((2, len(rows)))
 
         def work(span: slice) -> None:
@@ -148,6 +166,15 @@ class Carrier:
         logs = units @ self.slope + (smooth * self._unexplained[near]).sum(axis=1)
         return weights, near, logs.astype(np.float64), closest
 
+    def _pulled(self, weights: Matrix, near: Indices) -> Matrix:
+        """General words were in many pairs, so their directions are the surest."""
+        pulled = weights * self.lengths[near, 0] ** np.float32(self.pull)
+        totals = pulled.sum(axis=1, keepdims=True)
+        # Weights may be negative, and a total that nearly cancels would blow them up.
+        sound = totals > np.abs(pulled).sum(axis=1, keepdims=True) / _CANCELLING
+        result: Matrix = np.divide(pulled, totals, out=weights.copy(), where=sound)
+        return result
+
     def _blocks(self, count: int) -> list[slice]:
         return spans(count, min(512, int(9e9 / self.anchors.size)))
 
@@ -162,7 +189,7 @@ class Carrier:
 
     @once
     def _unexplained(self) -> Array:
-        errors: Array = self._logs - self.anchors @ self.slope
+        errors: Array = self.heights - self.anchors @ self.slope
         return errors
 
 
@@ -185,6 +212,20 @@ def _paced(advance: Advance, total: int) -> Callable[[slice, None], None]:
             )
 
     return collect
+
+
+def _ranked_heights(anchors: Matrix, lengths: Array, ranked: Array) -> tuple[Array, Array]:
+    """Heights and their slope, from the plain lengths of the words in the hierarchy.
+
+    Logs would spend the fit on the noise among leaves. Other words get the slope's own guess.
+    """
+    known = lengths[ranked]
+    known = known * np.float32(np.log(known).std() / (known.std() or 1))
+    slope = _ridge(anchors[ranked], known)
+    heights = anchors @ slope
+    heights += (known - heights[ranked]).mean()
+    heights[ranked] = known
+    return heights, slope
 
 
 def _ridge(points: Matrix, values: Array) -> Array:

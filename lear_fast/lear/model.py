@@ -94,13 +94,25 @@ def fit(
     unseen = space.report.words_unmoved if options.unseen == "carry" else 0
     if not (unseen or keep):
         return space, None
-    carrier = Carrier.fit(vectors.matrix[found.rows], space.matrix[found.rows], threads, progress)
+    ranked = ranked_rows(found.pairs, found.rows, options)
+    original, trained = vectors.matrix[found.rows], space.matrix[found.rows]
+    carrier = Carrier.fit(original, trained, ranked, threads, progress)
+    del original, trained
     if unseen:
         waiting: Array = row_lengths(vectors.matrix, threads) > 0
         waiting[found.rows] = False
         carrier.carry(vectors.matrix, np.flatnonzero(waiting), space.matrix, threads, progress)
         space.report = replace(space.report, words_carried=unseen, words_unmoved=0)
     return space, Model(options, whitening, carrier, found.rows, found.pairs)
+
+
+def ranked_rows(pairs: list[Indices], rows: Array, options: Options) -> Array:
+    """The places in `rows` of the words in a hypernym pair, for carrying after whitening.
+
+    Without whitening there are none, so that the released presets carry as they did.
+    """
+    hypernyms = pairs[RELATIONS.index("hypernyms")]
+    return np.flatnonzero(np.isin(rows, hypernyms) & options.whiten)
 
 
 def _warn_if_one_way(matrix: Matrix) -> None:

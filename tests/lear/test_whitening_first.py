@@ -6,16 +6,15 @@ from numpy.testing import assert_allclose, assert_array_equal
 from problems import random_problem
 
 import lear_fast as lf
+from lear_fast.lear.carrying import Carrier
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-@pytest.mark.parametrize("unseen", ["keep", "carry"])
-def test_it_is_refining_and_then_specialising(unseen):
+def test_it_is_refining_and_then_specialising():
     matrix, pairs = random_problem(300, 9, 60)
-    expected = lf.specialise(lf.refine(matrix, method="whiten"), pairs, unseen=unseen)
-    found = lf.specialise(matrix, pairs, whiten=True, unseen=unseen)
-    assert_array_equal(found.matrix, expected.matrix)
+    expected = lf.specialise(lf.refine(matrix, method="whiten"), pairs)
+    assert_array_equal(lf.specialise(matrix, pairs, whiten=True).matrix, expected.matrix)
 
 
 def test_new_vectors_are_whitened_too_and_after_saving(tmp_path):
@@ -29,6 +28,21 @@ def test_new_vectors_are_whitened_too_and_after_saving(tmp_path):
         pickle.loads(pickle.dumps(model)),
     ):
         assert_allclose(copy.transform(matrix), model.vectors_.matrix, atol=1e-5)
+
+
+def test_lengths_outside_the_hierarchy_do_not_sway_carried_ones():
+    random = np.random.RandomState(0)
+    original, new = random.randn(400, 6).astype("f"), random.randn(50, 6).astype("f")
+    lengths = np.exp(original[:, :1] / np.linalg.norm(original, axis=1, keepdims=True))
+    trained = original / np.linalg.norm(original, axis=1, keepdims=True) * lengths
+    trained[200:] /= lengths[200:]  # as words with only synonyms are left
+    errors = []
+    for ranked in (np.arange(200), np.arange(0)):
+        out = np.empty_like(new)
+        Carrier.fit(original, trained, ranked, 1, False).carry(new, np.arange(50), out, 1, False)
+        expected = new[:, 0] / np.linalg.norm(new, axis=1)
+        errors.append(np.abs(np.log(np.linalg.norm(out, axis=1)) - expected).mean())
+    assert errors[0] < 0.06 and errors[0] < errors[1] / 2
 
 
 def test_vectors_that_all_point_one_way_are_advised_to_be_whitened():
