@@ -1,12 +1,10 @@
 """A new phrase finds its place in the Human Phenotype Ontology.
 
-pip install ".[obo]" sentence-transformers
+pip install ".[encode]"
 python examples/ontology.py hp.obo "pain in both knees" [--branch "Abnormality of the eye"]
 """
 
 import argparse
-
-from sentence_transformers import SentenceTransformer
 
 import lear_fast as lf
 
@@ -22,10 +20,9 @@ if args.branch:
     pairs = [(term, ancestor) for term, ancestor in pairs if term in branch]
 terms = sorted({term for pair in pairs for term in pair})
 
-encoder = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2")
-model = lf.Specialiser().fit(lf.Vectors(terms, encoder.encode(terms)), {"hypernyms": pairs})
+model = lf.Specialiser().fit(lf.encode(terms), {"hypernyms": pairs})
 
-placed = model.transform(encoder.encode(args.phrase))
+placed = model.transform(lf.encode([args.phrase])[args.phrase])
 for search in (model.vectors_.parents, model.vectors_.hypernyms):
     print(search.__name__)
     for term, score in search(placed, 5):

@@ -39,7 +39,7 @@ def calibrate(model: Model, threads: int, progress: Watcher) -> Doubles:
         )
     random = np.random.RandomState(model.options.seed % 2**32)
     hidden_words = random.random_sample(len(anchors)) < _SHARE
-    seen = {
+    seen: dict[str, Array] = {
         name: ~hidden_words[group].any(axis=1) for name, group in zip(RELATIONS, pairs, strict=True)
     }
     count = int(np.clip(_SHARE * len(hypernyms), _FEWEST, _MOST))

@@ -1,6 +1,7 @@
 """Put words' directions in several files, or in a file and an encoder, side by side."""
 
 from argparse import ArgumentParser, Namespace
+from typing import cast
 
 from ...placement.encoders import encode
 from ...space.joining import join
@@ -27,7 +28,8 @@ def run(args: Namespace) -> shared.Output:
     others = [load(path, threads=args.threads) for path in args.others]
     if args.encoder:
         how = encoder_flags.options(args)
-        others.append(encode(first.words, **how, threads=args.threads, progress=args.progress))
+        texts = cast(list[str], first.words)  # numbered rows are encoded as their numerals
+        others.append(encode(texts, **how, threads=args.threads, progress=args.progress))
     joined = join(first, *others)
     shared.write_output(args, joined)
     count, dim = joined.matrix.shape
