@@ -9,7 +9,7 @@ from ..support.progress import Watcher, stage
 from ..support.threads import in_order, spans
 
 # Float32 is enough where both spaces are this wide: the matrix then has a wide gap in its spectrum.
-_WIDE = 128
+WIDE = 128
 _NEGLIGIBLE = 1e-11  # of the variance, as in pyx/multiple.pyx
 
 
@@ -35,9 +35,10 @@ def matrix(
         if eta is None:
             w = single_weights(points, points[span], near[span], regularisation)
             return Multiple(w, np.ones(len(w), np.int32), w[:, :, None] * w[:, None, :])
-        if overlap and min(rank, k - rank) >= _WIDE:
-            w, solved = overlap.solve(points[span], near[span], regularisation, 1e-6)
-            w = np.take_along_axis(w, near[span], axis=1)
+        if overlap and min(rank, k - rank) >= WIDE:
+            rough = points[span].astype(np.float32)
+            w, solved = overlap.solve(rough, near[span], regularisation, 1e-6)
+            w = np.take_along_axis(w, near[span], axis=1).astype(np.float64)
             means, blocks = np.empty_like(w), np.empty((w.size, core.padded(k)), np.float32)
             if solved.all() and core.alignment_blocks(
                 even, even[span], near[span], w, means, blocks, chosen_kernels()

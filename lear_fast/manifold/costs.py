@@ -3,6 +3,7 @@
 from ..numerics.weights import Overlap
 from ..support.limits import cpus, memory
 from ..support.progress import warn_if_slow
+from .alignment import WIDE
 
 MAX_WINDOW = 20_000
 _RATE = 6e10  # float32 operations a second on one thread; the counts below are in those terms
@@ -26,7 +27,7 @@ def fitting(count: int, k: int, dim: int, components: int, modified: bool) -> fl
     elif components < least or k <= dim:
         block = 10 * k * dim * least + 40 * least**3
     else:
-        block = 2 * k * dim**2 + k**2 * dim
+        block = (2 * k * dim**2 + k**2 * dim) * (1 if min(dim, k - dim) >= WIDE else 3)
     return count * placing(count, k, dim, False) + (count * block + 10 * count**3) / _RATE
 
 

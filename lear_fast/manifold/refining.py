@@ -9,7 +9,7 @@ from ..numerics.rows import Array
 from ..numerics.whitening import DEFAULT_ROWS, Whitening
 from ..space.loading import as_vectors
 from ..space.reports import RefineReport
-from ..space.vectors import Vectors, checked_lengths, vocabulary_of, warn_if_specialised
+from ..space.vectors import Vectors, checked_lengths, vocabulary_of, warn_if_specialised, with_rows
 from ..support.checks import check_choice, check_int, suggest_keywords
 from ..support.progress import Watcher, check_watcher
 from ..support.threads import thread_count
@@ -99,10 +99,11 @@ def refine(
         options |= {"n_neighbors": chart.k, "n_components": refined.shape[1]}
         options["regularisation"] = solving.regularisation
         options = {name: options[name] for name in LOCAL_OPTIONS}
+    report = RefineReport(method, (start, stop), len(placing), len(rows) - len(placing), options)
+    if words is None:
+        return with_rows(vectors, refined, vectors.distance, report)
     result = Vectors(chosen, refined, distance=vectors.distance)
-    result.report = RefineReport(
-        method, (start, stop), len(placing), len(rows) - len(placing), options
-    )
+    result.report = report
     return result
 
 
