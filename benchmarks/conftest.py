@@ -11,7 +11,7 @@ _TABLE = Table()
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--benchmark", action="store_true", help="run the benchmarks")
-    parser.addoption("--whole", action="store_true", help="also refine a whole vocabulary by MLLE")
+    parser.addoption("--whole", action="store_true", help="run the long refinements in full")
 
 
 def pytest_runtest_setup(item: pytest.Item) -> None:

@@ -2,17 +2,19 @@
 
     python benchmarks/refine_table.py
 
-needs the paper workload: see workload.py.
+takes a few minutes, and needs the paper workload: see workload.py.
 """
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import product
 
 import numpy as np
 import workload
 
 import lear_fast as lf
 from lear_fast.evaluation import datasets, score
+from lear_fast.numerics.rows import Array
 
 SETS = {
     "RG65": "rg65",
@@ -48,26 +50,50 @@ METHODS: dict[str, Callable[..., lf.Vectors]] = {
     "`whiten`": partial(lf.refine, method="whiten"),
 }
 
+# The paper's ranges: windows of 1,001, 1,501 or 2,001 words, from row 2,000 to 19,001, and 300 to
+# 1,000 neighbours. It reports one score for each set, and does not say from which setting.
+STARTS = (2000, 7000, 13_000, 19_001)
+SHAPES = ((1001, 400), (1001, 1000), (1501, 750), (2001, 500), (2001, 1000))
+
 
 def print_row(cells: Iterable[str]) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
 
+def print_scores(label: str, whole: Array, held_out: Array | None) -> None:
+    last = "" if held_out is None else f"{held_out.mean():.2f}"
+    print_row([label, *(f"{figure:.2f}" for figure in (*whole, whole.mean())), last])
+
+
 def main() -> None:
     glove = workload.glove()
-    whole = [datasets.load(name, workload.FOLDER) for name in SETS.values()]
-    held_out = [workload.parts(name)[1] for name in SETS.values()]
-    named = sorted({word for data in whole for pair in data.pairs for word in pair})
+    sets = [datasets.load(name, workload.FOLDER) for name in SETS.values()]
+    parts = (sets, *zip(*map(workload.parts, SETS.values()), strict=True))
+    named = sorted({word for data in sets for pair in data.pairs for word in pair})
     rows = glove._vocabulary.find(named, "")[0]
     words = [glove.words[row] for row in np.unique(rows[rows >= 0])]
     header = ["Spearman x 100", *SETS, "mean", "held-out mean"]
     print_row(header)
     print_row(["---"] * len(header))
+
+    def scores(space: lf.Vectors) -> Array:
+        """A row for each of the whole sets, their tuning halves and their held-out halves."""
+        return 100 * np.array([[score(space, data).score for data in part] for part in parts])
+
     for label, method in METHODS.items():
-        space = method(glove, words=words)
-        scores, halves = ([score(space, data).score for data in part] for part in (whole, held_out))
-        figures = [*scores, np.mean(scores), np.mean(halves)]
-        print_row([label, *(f"{100 * figure:.2f}" for figure in figures)])
+        whole, _, held_out = scores(method(glove, words=words))
+        print_scores(label, whole, held_out)
+    swept = [
+        scores(lf.refine(glove, words=words, window=(start, start + size), n_neighbors=k))
+        for start, (size, k) in product(STARTS, SHAPES)
+    ]
+    whole, tuning, held_out = np.transpose(swept, (1, 0, 2))
+    best = f"`mlle`, each set's best of {len(swept)} settings"
+    print_scores(f"{best}, **tuned on the test sets**", whole.max(axis=0), None)
+    chosen = tuning.argmax(axis=0), np.arange(len(SETS))
+    print_scores(f"{best}, tuned on its tuning half", whole[chosen], held_out[chosen])
+    means = whole.mean(axis=1)
+    print(f"\nOne setting for all the sets gives a mean of {means.min():.2f} to {means.max():.2f}.")
 
 
 if __name__ == "__main__":

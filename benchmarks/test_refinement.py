@@ -1,5 +1,7 @@
 """MLLE against scikit-learn, geodesics against SciPy, and refining a whole vocabulary."""
 
+from functools import partial
+
 import inputs
 import numpy as np
 import pytest
@@ -14,7 +16,9 @@ from lear_fast.numerics.rows import directions_and_lengths
 START, N, K, DIM, WORDS = (
     (7000, 1001, 500, 300, 5000) if inputs.PAPER else (2000, 301, 150, 100, 2000)
 )
+COUNTS = (WORDS // 5, WORDS)
 COMPARED = 300  # scikit-learn places only so many
+RELEASED_PEAK = 1012 * MB  # of the first release, in whitening the GloVe set
 
 
 def points(size):
@@ -28,29 +32,30 @@ def cosines(matrix):
     return units @ units.T
 
 
-def fit_and_transform(model, window, words):
-    fit, _ = timed(lambda: model.fit(window))
-    transform, placed = timed(lambda: model.transform(words))
-    return fit, transform.scaled(WORDS / len(words)), cosines(placed)
-
-
 def ours(size, k, metric):
+    """The costs of the fit and of placing each of COUNTS, and the placed words' cosines."""
     window, words = points(size)
     lf.GeodesicMLLE(n_neighbors=10, metric=metric).fit_transform(window[:30, :5])
-    return fit_and_transform(lf.GeodesicMLLE(n_neighbors=k, metric=metric), window, words)
+    model = lf.GeodesicMLLE(n_neighbors=k, metric=metric)
+    fit = timed(partial(model.fit, window))[0]
+    placing = [timed(partial(model.transform, words[:count]))[0] for count in COUNTS]
+    return fit, placing, cosines(model.transform(words[:COMPARED]))
 
 
 def scikit_learn():
+    """Each step runs on the number of threads that suits it."""
     from scipy.linalg import svd
     from sklearn.manifold import LocallyLinearEmbedding
 
     window, words = points(N)
-    threads = best_threads(lambda _: svd(window[:K].astype(float)))  # where its time goes
     model = LocallyLinearEmbedding(
         n_neighbors=K, n_components=DIM, method="modified", eigen_solver="dense"
     )
-    with threadpool_limits(threads):
-        return threads, *fit_and_transform(model, window, words[:COMPARED])
+    with threadpool_limits(best_threads(lambda _: svd(window[:K].astype(float)))):  # most of a fit
+        fit = timed(lambda: model.fit(window))[0]
+    with threadpool_limits(best_threads(lambda _: model.transform(words[:20]))):
+        transform, placed = timed(lambda: model.transform(words[:COMPARED]))
+    return fit, transform, cosines(placed)
 
 
 def geodesics(threads):
@@ -96,24 +101,24 @@ def whitening():
 
 
 def test_scikit_learn(row, default):
-    threads, their_fit, their_transform, expected = isolated(scikit_learn)
+    their_fit, their_transform, expected = isolated(scikit_learn)
     euclidean = isolated(ours, N, K, "euclidean")
     np.testing.assert_allclose(euclidean[2], expected, atol=0.005)
-    row(f"fit N={N:,}, k={K}, d={DIM}: scikit-learn, threads={threads}", their_fit)
+    row(f"fit N={N:,}, k={K}, d={DIM}: scikit-learn", their_fit)
     for metric, (fit, _, _) in {"Euclidean": euclidean, "geodesic": default}.items():
-        row(
-            f"  lear_fast, {metric}", fit, their_fit.seconds / fit.seconds, "x as fast", at_least=12
-        )
-    row(f"transform {WORDS:,} words: scikit-learn, scaled from {COMPARED}", their_transform)
-    ratio = their_transform.seconds / euclidean[1].seconds
-    row("  lear_fast", euclidean[1], ratio, "x as fast", at_least=80)
+        ratio = their_fit.seconds / fit.seconds
+        row(f"  lear_fast, {metric}", fit, ratio, "x as fast", at_least=25)
+    for count, cost in zip(COUNTS, euclidean[1], strict=True):
+        theirs = their_transform.scaled(count / COMPARED)
+        row(f"transform {count:,} words: scikit-learn, scaled from {COMPARED}", theirs)
+        row("  lear_fast", cost, theirs.seconds / cost.seconds, "x as fast", at_least=150)
 
 
 def test_large_window(row, default):
-    fit, transform, found = isolated(ours, 2 * N - 1, 2 * K, "geodesic")
+    fit, (_, transform), found = isolated(ours, 2 * N - 1, 2 * K, "geodesic")
     assert np.corrcoef(found.ravel(), default[2].ravel())[0, 1] > 0.8
     row(f"fit N={2 * N - 1:,}, k={2 * K:,}", fit, fit.peak / (1000 * MB), "of 1 GB", at_most=1)
-    ratio = transform.seconds / default[1].seconds
+    ratio = transform.seconds / default[1][1].seconds
     row(f"  transform {WORDS:,} words", transform, ratio, f"x the time at N={N:,}")
 
 
@@ -131,12 +136,13 @@ def test_whiten_all(row, whitening):
     (cost, words, found), (theirs, expected) = whitening, isolated(whiten_in_numpy)
     np.testing.assert_allclose(found, expected, atol=1e-3)
     row(f"whiten all {words:,} words: plain NumPy in float32", theirs)
-    row("  lear_fast", cost, theirs.seconds / cost.seconds, "x as fast")
+    row("  lear_fast", cost, theirs.seconds / cost.seconds, "x as fast", at_least=1)
+    row("  its memory", None, cost.peak / RELEASED_PEAK, "x the first release's", at_most=1)
 
 
 def test_mlle_all(row, request):
     if not request.config.getoption("--whole"):
-        pytest.skip("refining a whole vocabulary by MLLE takes many minutes: add --whole")
+        pytest.skip("refining a whole vocabulary by MLLE takes minutes: add --whole")
     whitened, _, similar = request.getfixturevalue("whitening")
     cost, words, found = isolated(refine_all, "mlle")
     assert np.corrcoef(found.ravel(), similar.ravel())[0, 1] > 0.8  # MLLE mostly whitens
