@@ -6,14 +6,16 @@ whatever form it comes.
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import compress, repeat
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
+from .._texts import Index
 from ..numerics.graphs import first_occurrences, in_cycles
 from ..numerics.rows import Array, Indices
 from ..support.wording import preview, printable, quoted, warn
+from ..support.words import fold
 from .streams import FileError, PathLike
 
 
@@ -55,7 +57,7 @@ class Hierarchy(NamedTuple):
     synonyms: Listing  # by row likewise
     notes: list[str]
     outside: Listing = NOTHING  # parents that are no concept, if they were asked for
-    rows: dict[str, int] | None = None  # of each id, where that is at hand
+    rows: Index | None = None  # of the ids, where that is at hand
 
 
 def note(what: str, found: Sequence[object]) -> list[str]:
@@ -66,17 +68,17 @@ def note(what: str, found: Sequence[object]) -> list[str]:
 def link(draft: Draft, source: PathLike, *, keep_outside: bool = False) -> Hierarchy:
     """`keep_outside` is for callers that use the parents which are no concept."""
     ids, labels, definitions = draft.ids, draft.labels, draft.definitions
-    rows = dict(zip(ids, range(len(ids)), strict=True))
-    merged = np.arange(len(ids), dtype=np.int32)
-    if len(rows) < len(ids):
-        ids, labels, definitions, rows = _merge(draft, source)
-        merged = np.fromiter(map(rows.__getitem__, draft.ids), np.int32, len(draft.ids))
+    rows, merged = Index(ids), np.arange(len(ids), dtype=np.int32)
+    if rows.distinct < len(ids):
+        ids, labels, definitions = _merge(draft, source)
+        rows = Index(ids)
+        merged = rows.rows(draft.ids)
     if not all(labels):
         labels = [label or name for label, name in zip(labels, ids, strict=True)]
 
     named = draft.parents.texts
     children = merged[np.asarray(draft.parents.rows, np.intp)]
-    parents = np.fromiter(map(rows.get, named, repeat(-1)), np.int32, len(named))
+    parents = rows.rows(named)
     lost, own = parents < 0, parents == children
     places = np.flatnonzero(lost).tolist()
     stale = [named[at] for at in places if named[at] in draft.obsolete]
@@ -113,9 +115,16 @@ def link(draft: Draft, source: PathLike, *, keep_outside: bool = False) -> Hiera
     )
 
 
-def _merge(
-    draft: Draft, source: PathLike
-) -> tuple[list[str], list[str], list[str], dict[str, int]]:
+def misspelled(tree: Hierarchy) -> list[str]:
+    """Where names are the ids, "Tea" and "tea" are two, and a slip cuts off a whole branch."""
+    above = [tree.ids[row] for row in np.flatnonzero(np.bincount(tree.edges[:, 1])).tolist()]
+    spellings = {fold(name): name for name in above}
+    names = tree.ids if tree.layout == "pairs" else above
+    twins = [(name, other) for name in names if (other := spellings.get(fold(name), name)) != name]
+    return note("names that differ only in case or spelling of accents, kept apart", twins)
+
+
+def _merge(draft: Draft, source: PathLike) -> tuple[list[str], list[str], list[str]]:
     """One row for each id, with the first label and definition that it is given."""
     labelled: dict[str, int] = {}
     for row in compress(range(len(draft.ids)), draft.labels):
@@ -135,7 +144,6 @@ def _merge(
         ids,
         [draft.labels[labelled[name]] if name in labelled else "" for name in ids],
         [definitions.get(name, "") for name in ids],
-        dict(zip(ids, range(len(ids)), strict=True)),
     )
 
 

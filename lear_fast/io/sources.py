@@ -42,16 +42,16 @@ class Source:
 
     def blocks(self) -> Iterator[tuple[int, str]]:
         """Runs of whole lines, each with the number of its first. Every line has its end."""
-        rest, start = "", 1
+        rest = ""
         for number, text in self._decoded():
             end = text.rfind("\n") + 1
             if len(rest) + (text.find("\n") if end else len(text)) >= MAX_LINE:
                 raise line_too_long(self.path, number)
             if end:
                 yield number, rest + text[:end]
-            rest, start = text[end:] if end else rest + text, number + text.count("\n")
+            rest = text[end:] if end else rest + text
         if rest:
-            yield start, rest + "\n"
+            yield number + text.count("\n"), rest + "\n"
 
     def _pieces(self) -> Iterator[bytes]:
         self._held, pieces = tee(self._held)

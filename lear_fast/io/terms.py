@@ -158,7 +158,7 @@ def _header(table: Table, chosen: list[str]) -> tuple[int, list[str]]:
     return 0, []
 
 
-def _columns(table: Table, start: int) -> tuple[list[int], dict[int, list[str]]]:
+def _columns(table: Table, start: int) -> tuple[Sequence[int], dict[int, list[str]]]:
     """A row that has all its cells is no comment: "#10 envelopes" is a product."""
     first = next((row for row in table.sample[max(start - 1, 0) :] if not row.comment), Row(0, []))
     rows = [row._replace(comment=row.comment and row.width != first.width) for row in table.rows()]

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from .._texts import Index
 from ..io import taxonomies
-from ..io.hierarchy import Draft, Hierarchy, Listing, link
+from ..io.hierarchy import Draft, Hierarchy, Listing, link, misspelled
 from ..io.sources import Source
 from ..io.streams import PathLike
 from ..io.tables import frames
@@ -17,7 +18,7 @@ from ..numerics.graphs import adjacency
 from ..numerics.rows import Array, Indices
 from ..support.checks import check_choice
 from ..support.states import check_version
-from ..support.wording import preview, printable, quoted
+from ..support.wording import preview, printable, quoted, warn
 from ..support.words import fold
 from .concept import Concept
 from .constraints import Constraints, from_hierarchy
@@ -35,7 +36,7 @@ class Taxonomy(Mapping[str, Concept]):
 
     def __init__(self, concepts: Iterable[Concept] | Any, *, columns: Columns = None) -> None:
         if frames.is_frame(concepts):
-            self._tree = link(taxonomies.from_frame(concepts, columns), taxonomies.FRAME)
+            self._tree = _linked(taxonomies.from_frame(concepts, columns), taxonomies.FRAME)
         elif columns is not None:
             raise ValueError("columns= is for a data frame: leave it out for Concepts")
         else:
@@ -71,7 +72,7 @@ class Taxonomy(Mapping[str, Concept]):
                 source, format=format, sheet=sheet, columns=columns, language=language
             )
         taxonomy = cls.__new__(cls)
-        taxonomy._tree = link(draft, path)
+        taxonomy._tree = _linked(draft, path)
         return taxonomy
 
     def save(self, path: PathLike, *, format: str | None = None) -> None:
@@ -118,7 +119,7 @@ class Taxonomy(Mapping[str, Concept]):
         return self._concept(self._row(id))
 
     def __contains__(self, id: object) -> bool:
-        return isinstance(id, str) and id in self._rows
+        return isinstance(id, str) and self._rows.row(id) >= 0
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._tree.ids)
@@ -170,8 +171,8 @@ class Taxonomy(Mapping[str, Concept]):
         )
 
     @cached_property
-    def _rows(self) -> dict[str, int]:
-        return self._tree.rows or {name: row for row, name in enumerate(self._tree.ids)}
+    def _rows(self) -> Index:
+        return self._tree.rows or Index(self._tree.ids)
 
     @cached_property
     def _up(self) -> tuple[Array, Indices]:
@@ -199,7 +200,7 @@ class Taxonomy(Mapping[str, Concept]):
         if name not in self:
             remedy = "find() looks up a label" if isinstance(name, str) else "ids are strings"
             raise KeyError(f"no concept has the id {quoted(name)}: {remedy}")
-        return self._rows[name]
+        return self._rows.row(name)
 
     def _concept(self, row: int) -> Concept:
         tree, (start, end) = self._tree, self._synonym_starts[row : row + 2].tolist()
@@ -240,6 +241,16 @@ def summary(taxonomy: Taxonomy) -> dict[str, Any]:
         "path": max((taxonomy.path(tree.ids[row]) for row in samples), key=len, default=()),
         "notes": tree.notes,
     }
+
+
+def _linked(draft: Draft, source: PathLike) -> Hierarchy:
+    tree = link(draft, source)
+    if not tree.ids:
+        warn(f"{printable(source)} holds no concepts")
+    if tree.layout in ("pairs", "paths", "level columns") and (slips := misspelled(tree)):
+        tree.notes.extend(slips)
+        warn(f"{printable(source)}: {slips[0]}. If they are one concept, spell them alike")
+    return tree
 
 
 def _draft(concepts: Any) -> Draft:

@@ -77,6 +77,37 @@ def test_a_frame_of_doubtful_direction_gets_a_warning():
         assert lf.Constraints(hypernyms=frame).hypernyms == PAIRS
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_series_of_lists_or_of_pairs():
+    series = pytest.importorskip("pandas").Series
+    by_head = series({"dog": ["animal", "pet"], "oak": "tree"})
+    assert lf.Constraints(hypernyms=by_head).hypernyms == PAIRS
+    assert lf.Constraints(hypernyms=series(PAIRS)).hypernyms == PAIRS
+    with pytest.warns(UserWarning, match="tuples were taken for pairs"):
+        assert lf.Constraints(hypernyms=series({"x": PAIRS[0]})).hypernyms == PAIRS[:1]
+
+
+def test_a_dict_of_columns():
+    table = {"parent": [b for _, b in PAIRS], "child": [a for a, _ in PAIRS]}
+    assert lf.Constraints(hypernyms=table, columns=("child", "parent")).hypernyms == PAIRS
+    with pytest.warns(UserWarning, match="taken for head words.*columns="):
+        lf.Constraints(hypernyms=table)
+
+
+def test_columns_apply_to_a_list_or_say_that_they_do_not():
+    assert lf.Constraints(hypernyms=[(b, a) for a, b in PAIRS], columns=(1, 0)).hypernyms == PAIRS
+    with pytest.warns(UserWarning, match="columns= was not applied"):
+        assert lf.Constraints(hypernyms=PAIRS, columns=("a", "b")).hypernyms == PAIRS
+
+
+@pytest.mark.parametrize(("library", "maker"), [("pyarrow", "table"), ("polars", "DataFrame")])
+def test_other_libraries_tables(library, maker):
+    make = getattr(pytest.importorskip(library), maker)
+    table = make({"parents": [["animal", "pet"], ["tree"]], "child": ["dog", "oak"]})
+    assert lf.Constraints(hypernyms=table).hypernyms == PAIRS
+    assert lf.Taxonomy(table).constraints().hypernyms == PAIRS
+
+
 def test_identifiers_that_pandas_made_floats(write):
     frame = pytest.importorskip("pandas").read_csv(write("child,parent\n1,\n2,1\n3,2\n"))
     with pytest.warns(UserWarning, match="1 missing cells"):

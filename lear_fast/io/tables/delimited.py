@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, compress, islice, tee, zip_longest
 
+from ..._texts import split
 from ..streams import FileError, PathLike
 from . import headers
 from .rows import SAMPLE, Block, Line, Row, Table, trimmed
@@ -38,7 +39,8 @@ def filled(blocks: Iterable[Line]) -> Iterator[Line]:
 
 def is_comment(line: str) -> bool:
     """ "# note" is one. "#love" is a term, and so is whatever stands in quotes."""
-    return "#" in line and re.match(r"[ \t]*#(?!\w)", line) is not None
+    fence = line.startswith("```")  # around a table that was pasted from Markdown
+    return fence or ("#" in line and re.match(r"[ \t]*#(?!\w)", line) is not None)
 
 
 def delimiter_of(sample: list[str], suffix: str) -> str:
@@ -74,12 +76,13 @@ def _pieces(path: PathLike, blocks: Iterator[Line], delimiter: str) -> Iterator[
                 queue(*following)
             yield ahead[place][1]
 
-    given = 0
+    given = widest = 0
     for start, text in blocks:
-        if given >= SAMPLE and (block := _block(start, text, delimiter)):
+        if given >= SAMPLE and (block := _block(start, text, delimiter, widest)):
             yield block
             continue
         queue(start, text)
+        widest = 0  # of these lines, which tell what to expect of the next
         while ahead:
             number, line = ahead.popleft()
             comment = is_comment(line)
@@ -94,24 +97,27 @@ def _pieces(path: PathLike, blocks: Iterator[Line], delimiter: str) -> Iterator[
             width, cells = len(cells), trimmed([c.strip() or c.strip(" \t\n") for c in cells])
             if cells:
                 given += 1
+                widest = widest if comment else max(widest, width)
                 comment = comment or (len(cells) == 1 and cells[0].startswith("#"))
                 yield Row(number, cells, comment, delimiter not in line and '"' not in line, width)
 
 
-def _block(start: int, text: str, delimiter: str) -> Block | None:
+def _block(start: int, text: str, delimiter: str, width: int) -> Block | None:
     """All the lines at once, where none of them needs a closer look."""
     if "#" in text and (delimiter == " " or _MARKED.search("\n" + text)):
         return None
     if delimiter == " " and ('"' in text or "\t" in text):
         return None
     count = text.count("\n")
-    raw = ('"' not in text and _even(text, count, delimiter)) or _uneven(text, count, delimiter)
-    if len(raw) < 2:
+    if '"' in text:
+        columns = _with_quotes(text, count, delimiter)
+    else:
+        sparse = width * count > 4 * len(text)  # padding would cost more than it saves
+        columns = [] if sparse else split(text, delimiter, width) or []
+    while len(columns) > 2 and not any(columns[-1]):
+        columns.pop()
+    if len(columns) < 2 or (delimiter == " " and not all(map(all, columns))):
         return None
-    columns = [list(map(str.strip, column)) for column in raw]
-    for cells, given in zip(columns, raw, strict=True):
-        if not all(cells) and (delimiter == " " or _holds_odd_space(cells, given)):
-            return None
     lines: list[int] | range = range(start, start + count)
     if not any(map(all, columns)):
         kept = list(map(any, zip(*columns, strict=True)))
@@ -119,16 +125,7 @@ def _block(start: int, text: str, delimiter: str) -> Block | None:
     return Block(lines, columns)
 
 
-def _even(text: str, count: int, delimiter: str) -> list[list[str]]:
-    """One split for all lines. Their ends become cells, and so show whether each is as wide."""
-    step = text.count(delimiter, 0, text.index("\n")) + 2
-    cells = text.replace("\n", f"{delimiter}\n{delimiter}").split(delimiter)
-    if len(cells) != count * step + 1 or cells[step - 1 :: step].count("\n") != count:
-        return []
-    return [cells[column:-1:step] for column in range(step - 1)]
-
-
-def _uneven(text: str, count: int, delimiter: str) -> list[list[str]]:
+def _with_quotes(text: str, count: int, delimiter: str) -> list[list[str]]:
     lines = text[:-1].split("\n")
     try:
         rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
@@ -137,12 +134,14 @@ def _uneven(text: str, count: int, delimiter: str) -> list[list[str]]:
     widths = set(map(len, rows))
     if len(rows) != count or min(widths) < 2 or max(widths) > 10 * min(widths):
         return []
-    return list(map(list, zip_longest(*rows, fillvalue="")))
+    raw = list(zip_longest(*rows, fillvalue=""))
+    columns = [list(map(str.strip, column)) for column in raw]
+    return [] if any(map(_holds_odd_space, columns, raw)) else columns
 
 
-def _holds_odd_space(cells: list[str], given: list[str]) -> bool:
+def _holds_odd_space(cells: list[str], given: tuple[str, ...]) -> bool:
     """A no-break space alone in its cell is a word."""
-    if cells.count("") == given.count(""):
+    if all(cells) or cells.count("") == given.count(""):
         return False
     return any(text.strip(" \t") for cell, text in zip(cells, given, strict=True) if not cell)
 

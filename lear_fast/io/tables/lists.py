@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Container, Sequence
 
+from ..._texts import any_starts
 from ..formulas import guard, unguard
 from ..hierarchy import Listing
 
@@ -57,8 +58,9 @@ def to_cell_of_several(texts: Sequence[str]) -> str:
 
 
 def singles(cells: list[str]) -> list[str]:
-    text = "\0".join(["", *cells])
-    return list(map(_single, cells)) if "\0'" in text or '\0["' in text else cells
+    if not any_starts(cells, "'["):
+        return cells
+    return [_single(cell) if cell.startswith(("'", "[")) else cell for cell in cells]
 
 
 def _single(cell: str) -> str:

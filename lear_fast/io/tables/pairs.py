@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..._texts import number_pairs
 from ...numerics.rows import Indices
 from ...support.wording import preview, printable, warn
 from ..sources import Source
@@ -34,8 +35,8 @@ class Numbering(defaultdict[Any, int]):
         super().__init__()
         self.default_factory = self.__len__
 
-    def of(self, terms: Iterable[Any], count: int = -1) -> Indices:
-        return np.fromiter(map(self.__getitem__, terms), np.int32, count)
+    def of(self, terms: Iterable[Any]) -> Indices:
+        return np.fromiter(map(self.__getitem__, terms), np.int32)
 
 
 def numbered(pairs: Iterable[Iterable[Any]]) -> Pairs:
@@ -55,9 +56,7 @@ def read(table: Table, relation: str, columns: Columns) -> Pairs:
     loose: list[str] = []  # the terms of single rows, since the last block
     for piece in table.pieces(start):
         if isinstance(piece, Block) and (both := _plain_columns(piece, layout, header)):
-            terms = [""] * (2 * len(piece.lines))
-            terms[::2], terms[1::2] = both
-            parts += [numbers.of(loose), numbers.of(terms, len(terms))]
+            parts += [numbers.of(loose), number_pairs(numbers, *both)]
             loose = []
             continue
         for row in [piece] if isinstance(piece, Row) else piece.rows():

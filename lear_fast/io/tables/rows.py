@@ -73,7 +73,7 @@ class Table:
 
     def columns(
         self, start: int, width: int, *, headed: bool
-    ) -> tuple[list[int], dict[int, list[str]]]:
+    ) -> tuple[Sequence[int], dict[int, list[str]]]:
         """The lines and the cells from row `start` on. If `headed`, a header stands before it."""
         header = self.sample[start - 1] if headed else Row(0, [])
         most = header.width if self.delimiter != "\t" else 0  # no label holds a stray tab
@@ -81,12 +81,12 @@ class Table:
         if width > MAX_COLUMNS:
             problem = f"it has over {MAX_COLUMNS:,} columns, the limit: is this the right file?"
             raise FileError(self.source, problem)
-        lines: list[int] = []
+        runs: list[Sequence[int]] = []
         found: dict[int, list[str]] = {column: [] for column in range(width)}
         comments = []
         for piece in self.pieces(start):
             if isinstance(piece, Block) and not _holds_odd_row(piece, header.cells, most):
-                lines += piece.lines
+                runs.append(piece.lines)
                 for column, cells in found.items():
                     inside = column < len(piece.columns)
                     cells += piece.columns[column] if inside else [""] * len(piece.lines)
@@ -99,11 +99,14 @@ class Table:
                     remedy = f"quote a cell that holds {self.delimiter!r}, or name each column"
                     raise FileError(self.source, f"{problem}: {remedy}", row.line)
                 elif row.cells != header.cells:  # files joined end to end repeat their header
-                    lines.append(row.line)
+                    runs.append((row.line,))
                     for column, cells in found.items():
                         cells.append(row.cells[column] if column < len(row.cells) else "")
         warn_of_comments(self.source, comments)
-        return lines, found
+        runs, count = list(filter(None, runs)), sum(map(len, runs))
+        if runs and runs[-1][-1] == runs[0][0] + count - 1:
+            return range(runs[0][0], runs[-1][-1] + 1), found
+        return list(chain.from_iterable(runs)), found
 
 
 def _holds_odd_row(block: Block, header: list[str], most: int) -> bool:

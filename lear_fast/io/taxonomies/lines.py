@@ -21,7 +21,7 @@ _INDENT = re.compile(r"(?:[\s\u2502\u251c\u2514\u2500]|[|`+]--+|\|(?=\s))*(?:[-*
 _MARKDOWN = (".md", ".markdown")
 _HEADING = re.compile(r"(#{1,6}) +(?=\S)")
 _MARKUP = re.compile(r"\*\*([^*]+)\*\*|\[([^][]+)\]\([^() ]*\)")
-_WITH_ID = re.compile(r"(\S+) +[-:\u2013] +(.+)")
+_WITH_ID = re.compile(r"(\S+)[ \xa0]+[-:\u2013][ \xa0]+(.+)")
 _WITH_NUMBER = re.compile(r"(?=\S*\d)(\S+?)[.:)]? +(?![>/|:])(.+)")
 _NUMBERED = re.compile(r"\s*([A-Z]?\d+(?:\.\d+)*)[.)]?\s+(?:[-:] +)?(\S.*)")
 

@@ -55,7 +55,7 @@ def plan_at(table: Table, at: int, language: str) -> Plan:
     header = names_of(table.sample[at])
     names = list(map(headers.parse, header))
     cells = sample_columns(table, at + 1)
-    cells += [[]] * (len(header) - len(cells))
+    cells += [[""] * len(cells[0]) if cells else []] * (len(header) - len(cells))
     tongue = language.lower()[:2]
 
     def having(kinds: Sequence[str], forms: Sequence[str] = ("", "id", "label")) -> list[int]:

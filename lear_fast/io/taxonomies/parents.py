@@ -1,10 +1,13 @@
 """Tables in which a row names its parents or its children: by id, or as pairs of labels."""
 
 import re
+from functools import reduce
 from itertools import compress, filterfalse, islice
+from operator import add
 
 import numpy as np
 
+from ..._texts import Index
 from ...support.wording import preview, printable, warn
 from ..formulas import unguard
 from ..hierarchy import Draft, Listing, note
@@ -58,7 +61,7 @@ def read(sheet: Sheet, by_label: bool) -> Draft:
     if keys is not ids:
         named = paths.owners(sheet.source, named, keys, ids, sheet.lines)
     layout = "pairs" if pairs else f"ids and {'parents' if role == 'parent' else role}"
-    draft = Draft(layout, list(ids), list(labels), Listing(rows, named), lines=list(sheet.lines))
+    draft = Draft(layout, ids, labels, Listing(rows, named), lines=sheet.lines)
     draft.notes = notes
     given = _parents_labels(sheet, links[0])
     if pairs or role == "children":
@@ -99,7 +102,8 @@ def _share(cells: set[str], keys: list[str]) -> float:
     ]
     parts = [{*part, *(_FRACTION.sub("", text) for text in part)} for part in parts]
     parts = [{*part, *(text + ".0" for text in part)} for part in parts]
-    found = set().union(*parts).intersection(keys)
+    texts = list(set().union(*parts))
+    found = {texts[at] for at in np.flatnonzero(np.bincount(Index(texts).rows(keys) + 1)[1:])}
     return sum(not found.isdisjoint(part) for part in parts) / max(len(parts), 1)
 
 
@@ -184,13 +188,15 @@ def _drop_remarks(sheet: Sheet, ids: int, labels: int, links: list[int]) -> list
 def _named(sheet: Sheet, links: list[int], keys: list[str], nulls: set[str]) -> Listing:
     """Each parent, with its row."""
     sheet.used.update(links)
-    cells = [cell for link in links for cell in sheet.cells[link]]
+    cells = reduce(add, (sheet.cells[link] for link in links))
     rows = np.tile(np.arange(len(keys)), len(links))
-    nothing = {""} | nulls.difference(keys if nulls.intersection(cells) else ())
-    text = "\0".join(["", *cells])
+    text = "\0".join(cells)
     if not any(mark in text for mark in ("|", ";", ",", "\n", "[", "'", ".0")):
-        kept = [cell not in nothing for cell in cells]
-        return Listing(rows[np.array(kept, bool)], list(compress(cells, kept)))
+        blanks = ["", *nulls]
+        found = Index(blanks).rows(cells)
+        used = [blanks[at] for at in np.unique(found[found > 0]).tolist()]
+        kept = np.isin(found, [-1, *(blanks.index(null) for null in used if null in keys)])
+        return Listing(rows[kept], list(compress(cells, kept.tolist())))
     known = set(keys)
     nothing = {""} | (nulls - known)
     values = {
@@ -238,6 +244,6 @@ def _complete(sheet: Sheet, draft: Draft, labels: dict[str, str], *, define: boo
 
 
 def _add(sheet: Sheet, draft: Draft, new: list[str], labels: dict[str, str]) -> None:
-    draft.ids += new
-    draft.labels += [labels.get(name, "") for name in new]
-    draft.lines = [*sheet.lines, *sheet.lines[-1:] * len(new)]
+    draft.ids = draft.ids + new  # anew, as the labels may be the same list
+    draft.labels = draft.labels + [labels.get(name, "") for name in new]
+    draft.lines = [*sheet.lines, *list(sheet.lines[-1:]) * len(new)]

@@ -6,6 +6,7 @@ from itertools import compress
 
 import numpy as np
 
+from ..._texts import Index
 from ...support.wording import quoted
 from ..hierarchy import Draft, Listing
 from ..sources import FREE_SIZE, MAX_EXPANSION
@@ -36,7 +37,9 @@ def mark_of(cells: Sequence[str], *, sure: bool = False) -> str:
         "\\",
         *".:" * sure,
     ):
-        split = [steps for cell in cells if len(steps := _steps(cell, mark)) > 1]
+        split = [
+            steps for cell in cells if mark.strip() in cell and len(steps := _steps(cell, mark)) > 1
+        ]
         if not split or (mark == "/" and "://" in cells[0]):
             continue
         roots = {steps[0] for steps in split}
@@ -85,7 +88,7 @@ def draft(
     """A concept for each prefix, listed or not; and the row there of each path."""
     places: Sequence[int] = range(len(paths))
     above = [path.rpartition(mark)[0] for path in paths]
-    if set(above).difference(paths, [""]):
+    if any(compress(above, (Index(paths).rows(above) < 0).tolist())):
         listed = paths
         paths, places = _with_prefixes(source, listed, above, mark)
         above = [path.rpartition(mark)[0] for path in paths]

@@ -1,3 +1,6 @@
+import pickle
+import zipfile
+
 import pytest
 
 import lear_fast as lf
@@ -51,6 +54,32 @@ def test_a_cut_file_is_refused(write, tmp_path, nouns, message):
         write(text, name)
     with pytest.raises(ValueError, match=message):
         lf.Constraints.from_wordnet(tmp_path)
+
+
+@pytest.fixture
+def packed(tmp_path):
+    with zipfile.ZipFile(tmp_path / "wordnet.zip", "w") as archive:
+        for name, text in DATABASE.items():
+            archive.writestr(f"wordnet/{name}", text)
+    return tmp_path / "wordnet.zip"
+
+
+def test_a_zip_as_nltk_keeps_it(write, tmp_path, packed):
+    for name, text in DATABASE.items():
+        write(text, name)
+    expected = lf.Constraints.from_wordnet(tmp_path)
+    for path in (packed, packed.with_suffix("")):
+        found = lf.Constraints.from_wordnet(path)
+        assert (found.hypernyms, found.antonyms) == (expected.hypernyms, expected.antonyms)
+
+
+@pytest.mark.filterwarnings("error")
+def test_it_remembers_that_it_is_closed(packed):
+    kept = pickle.loads(pickle.dumps(lf.Constraints.from_wordnet(packed).without(["beast"])))
+    assert kept.closure().hypernyms == kept.hypernyms
+    assert (kept | {"synonyms": [("a", "b")]}).closure().hypernyms == kept.hypernyms
+    with pytest.warns(UserWarning, match="closed already"):
+        assert ("Big_Carl", "bird") in (kept | {"hypernyms": [("a", "b")]}).closure().hypernyms
 
 
 def test_another_folder_is_refused(tmp_path):

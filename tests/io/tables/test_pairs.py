@@ -143,6 +143,39 @@ def test_a_doubtful_line_gets_a_warning(write, text, message, pairs):
         assert hypernyms(write(text)) == pairs
 
 
+@pytest.mark.parametrize(
+    ("row", "message"), [("group {1}x,thing {0}x", "the general one"), ("{0},thing {2}", "codes")]
+)
+def test_cells_that_speak_against_pairs_get_a_warning(write, row, message):
+    text = "".join(row.format(n, n // 3, "abcdefghi"[n]) + "\n" for n in range(9))
+    with pytest.warns(UserWarning, match=f"taken for the specific word, but .*{message}"):
+        assert len(hypernyms(write(text))) == 9
+    assert len(hypernyms(write(text), columns=(0, 1))) == 9
+
+
+def test_a_search_engines_synonyms(write):
+    text = "# rules\ncar, auto, motor\ntv, telly => television set\n1\\,000 => thousand\n"
+    assert lf.Constraints(synonyms=write(text)).synonyms == [
+        *[("car", "auto"), ("car", "motor"), ("auto", "motor")],
+        *[("tv", "television set"), ("telly", "television set"), ("1,000", "thousand")],
+    ]
+    with pytest.raises(ValueError, match="line 2: give 'a, b, c' or"):
+        lf.Constraints(synonyms=write("a => b\nc => d => e\n"))
+
+
+@pytest.mark.parametrize("delimiter", " \t,")
+@pytest.mark.parametrize("odd", ["# note", "", "x|y|z", '"q r"|s', " x | y ", "lone", "😀|\xa0"])
+def test_a_line_is_read_alike_wherever_it_stands(write, delimiter, odd):
+    """Far into a file, runs of plain lines take a quicker way."""
+    lines = [f"word{n}{delimiter}é{n % 7}" for n in range(30_000)]
+    odd = odd.replace("|", delimiter)
+    early, late = (
+        hypernyms(write("\n".join([*lines[:at], odd, *lines[at:]])), columns="all")
+        for at in (5, 29_000)
+    )
+    assert set(early) == set(late) and len(late) >= 30_000
+
+
 def test_a_header_settles_that_the_next_row_is_a_pair(write):
     assert hypernyms(write("word1,word2\nterm,word\n")) == [("term", "word")]
 
@@ -215,6 +248,7 @@ def test_another_encoding_is_asked_for_and_then_read(write, encoding, line):
         ("child,parent\n" + PLAIN + "rose flower\n", "line 5: this line is split by"),
         ("child,parent\noak, red,tree\n", "line 2: 3 cells stand under 2 names"),
         (PLAIN.replace(",", "|"), "line 1: no line holds a pair"),
+        ("dog -> animal\noak -> tree\n", "line 1: an arrow does not tell"),
         ("Our own list\n\ndog animal\noak tree\n", "line 1: is this a title"),
     ],
 )

@@ -1,0 +1,165 @@
+"""Loops over lists of a million strings, where Python's own cost several times the reading."""
+
+from cpython.dict cimport PyDict_GetItem
+from cpython.object cimport PyObject, PyObject_Hash
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memcmp, memset
+
+import numpy as np
+
+cdef extern from "Python.h":
+    int PyUnicode_KIND(object)
+    void* PyUnicode_DATA(object)
+    bint Py_UNICODE_ISSPACE(Py_UCS4)
+    str PyUnicode_Substring(object, Py_ssize_t, Py_ssize_t)
+
+cdef extern from *:
+    void __builtin_prefetch(const void*)
+
+cdef enum:
+    BATCH = 64  # slots that are fetched from memory at once
+    RECENT = 1021
+    NEWLINE = 10
+
+cdef struct Cell:
+    PyObject* text  # its column keeps it alive
+    Py_ssize_t first, length
+
+ctypedef fused Letter:
+    uint8_t
+    uint16_t
+    uint32_t
+
+
+def split(str text not None, Py_UCS4 delimiter, Py_ssize_t width):
+    """The stripped cells of lines that each end in a line break, as `width` columns.
+
+    None if a line has more cells or only one, or if a cell is all space of an unusual kind.
+    """
+    cdef int kind = PyUnicode_KIND(text)
+    cdef void* data = PyUnicode_DATA(text)
+    if kind == 1:
+        return split_letters(text, <uint8_t*>data, delimiter, width)
+    if kind == 2:
+        return split_letters(text, <uint16_t*>data, delimiter, width)
+    return split_letters(text, <uint32_t*>data, delimiter, width)
+
+
+cdef split_letters(str text, const Letter* letters, uint32_t delimiter, Py_ssize_t width):
+    cdef Py_ssize_t at, start = 0, first, end, column = 0
+    cdef list columns = [[] for _ in range(width)]
+    cdef Cell[RECENT] recent  # a cell that repeats one of these is the same object
+    cdef Cell* cell
+    cdef uint32_t letter, hashed = 0
+    memset(recent, 0, sizeof(recent))
+    for at in range(len(text)):
+        letter = letters[at]
+        if letter != delimiter and letter != NEWLINE:
+            hashed = 31 * hashed + letter
+            continue
+        if column >= width or (letter == NEWLINE and column == 0):
+            return None
+        first, end = start, at
+        while first < end and Py_UNICODE_ISSPACE(letters[first]):
+            first += 1
+        while first < end and Py_UNICODE_ISSPACE(letters[end - 1]):
+            end -= 1
+        if start < first == end and text[start:at].strip(" \t"):
+            return None
+        cell = &recent[hashed % RECENT]
+        if cell.text and cell.length == end - first and not memcmp(
+            &letters[cell.first], &letters[first], cell.length * sizeof(Letter)
+        ):
+            (<list>columns[column]).append(<object>cell.text)
+        else:
+            made = PyUnicode_Substring(text, first, end)
+            (<list>columns[column]).append(made)
+            cell.text, cell.first, cell.length = <PyObject*>made, first, end - first
+        start, column, hashed = at + 1, column + 1, 0
+        if letter == NEWLINE:
+            for column in range(column, width):
+                (<list>columns[column]).append("")
+            column = 0
+    return columns
+
+
+def number_pairs(numbers, list heads not None, list partners not None):
+    """`numbers[term]` for each head and its partner in turn, as int32."""
+    cdef Py_ssize_t row, count = min(len(heads), len(partners))
+    found = np.empty(2 * count, np.int32)
+    cdef int32_t[::1] rows = found
+    for row in range(count):
+        repeated = row > 0 and heads[row] is heads[row - 1]
+        rows[2 * row] = rows[2 * row - 2] if repeated else number_of(numbers, heads[row])
+        rows[2 * row + 1] = number_of(numbers, partners[row])
+    return found
+
+
+cdef inline int32_t number_of(numbers, term) except -1:
+    cdef PyObject* known = PyDict_GetItem(numbers, term)  # a defaultdict's own look-up is slower
+    return <object>known if known else numbers[term]
+
+
+def any_starts(list texts not None, str letters not None):
+    """Whether some text starts with one of these letters."""
+    cdef str text
+    cdef Py_UCS4 letter
+    for text in texts:
+        if len(text):
+            for letter in letters:
+                if text[0] == letter:
+                    return True
+    return False
+
+
+cdef class Index:
+    """Where each text first stands in a list. A dict would wait for memory at every text."""
+
+    cdef list texts
+    cdef uint64_t[::1] slots  # half of the hash, and the row counted from 1
+    cdef size_t mask
+    cdef readonly Py_ssize_t distinct
+
+    def __cinit__(self, list texts not None):
+        if len(texts) >= 1 << 30:
+            raise ValueError("there are over 2^30 ids, the limit")
+        self.texts = texts
+        self.mask = (1 << (2 * len(texts)).bit_length()) - 1
+        self.slots = np.zeros(self.mask + 1, np.uint64)
+        self.search(texts, True)
+
+    def rows(self, list texts not None):
+        """As int32, with -1 for a text that is not there."""
+        return self.search(texts, False)
+
+    def row(self, text):
+        return <int32_t>self.slots[self.place(text, PyObject_Hash(text))] - 1
+
+    cdef search(self, list texts, bint add):
+        cdef Py_ssize_t start, at, count = len(texts)
+        cdef size_t place
+        cdef uint64_t hashes[BATCH]
+        found = np.empty(count, np.int32)
+        cdef int32_t[::1] rows = found
+        for start in range(0, count, BATCH):
+            for at in range(start, min(start + BATCH, count)):
+                hashes[at - start] = PyObject_Hash(texts[at])
+                __builtin_prefetch(&self.slots[hashes[at - start] & self.mask])
+            for at in range(start, min(start + BATCH, count)):
+                place = self.place(texts[at], hashes[at - start])
+                if add and not self.slots[place]:
+                    self.slots[place] = hashes[at - start] >> 32 << 32 | <uint64_t>(at + 1)
+                    self.distinct += 1
+                rows[at] = <int32_t>self.slots[place] - 1
+        return found
+
+    cdef Py_ssize_t place(self, text, uint64_t hashed) except -1:
+        """The text's slot, or the empty one that it would take."""
+        cdef size_t place = hashed & self.mask, row
+        while self.slots[place]:
+            row = <uint32_t>self.slots[place] - 1
+            if self.slots[place] >> 32 == hashed >> 32 and row < <size_t>len(self.texts):
+                if self.texts[row] == text:
+                    break
+            place = (place + 1) & self.mask
+        return place

@@ -1,0 +1,35 @@
+"""The native loops over strings, against Python's own."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lear_fast._texts import Index, any_starts, number_pairs, split
+from lear_fast.io.tables.pairs import Numbering
+
+TEXTS = st.lists(st.text("ab'é€😀", max_size=2), max_size=200)
+
+
+@pytest.mark.parametrize("widest", "é€😀")  # a string's letters take 1, 2 or 4 bytes
+@given(st.data(), st.integers(2, 4))
+def test_split(widest, data, width):
+    cell = st.text(f"aB \t\xa0{widest}", max_size=3)
+    rows = data.draw(st.lists(st.lists(cell, min_size=1, max_size=4), max_size=4))
+    odd = any(not cell.strip() and cell.strip(" \t") for row in rows for cell in row)
+    expected = [[row[at].strip() if at < len(row) else "" for row in rows] for at in range(width)]
+    found = split("".join(",".join(row) + "\n" for row in rows), ",", width)
+    assert found == (None if odd or any(not 1 < len(row) <= width for row in rows) else expected)
+
+
+def test_cells_that_hash_alike_stay_apart():
+    assert split("Aa,BB\nBB,Aa\n", ",", 2) == [["Aa", "BB"], ["BB", "Aa"]]
+
+
+@given(TEXTS, TEXTS)
+def test_the_others(texts, others):
+    index, expected = Index(texts), [texts.index(t) if t in texts else -1 for t in others]
+    assert index.rows(others).tolist() == list(map(index.row, others)) == expected
+    assert index.distinct == len(set(texts))
+    assert any_starts(texts, "'€") == any(text.startswith(("'", "€")) for text in texts)
+    terms = [term for pair in zip(texts, others, strict=False) for term in pair]
+    assert number_pairs(Numbering(), texts, others).tolist() == Numbering().of(terms).tolist()
