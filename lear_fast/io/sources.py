@@ -3,7 +3,8 @@
 import codecs
 import io
 from collections.abc import Iterator
-from itertools import chain, tee
+from functools import partial
+from itertools import accumulate, chain, tee
 
 from .streams import (
     MAX_LINE,
@@ -19,6 +20,7 @@ from .streams import (
 MAX_EXPANSION = 200  # times its size on disk, for a compressed file that holds more than:
 FREE_SIZE = 32 << 20
 
+_USUAL_EXPANSION = 20
 _HEAD = 1 << 18
 _PIECE = 1 << 16  # the cells of this much text stay in the cache while they are worked on
 
@@ -86,10 +88,18 @@ class Source:
                 self.suffix = plain_suffix(getattr(stream, "name", path))
             yield stream.read(_HEAD)
             size = path.stat().st_size  # a pipe has none
+            usual = max(FREE_SIZE, _USUAL_EXPANSION * size)
             while piece := stream.read(_PIECE):
+                if size and total <= usual < total + len(piece):
+                    self._measure(member, size)
                 total += len(piece)
-                check_expansion(self.path, size or total, total)
                 yield piece
+
+    def _measure(self, member: str | None, size: int) -> None:
+        """In a pass that keeps nothing, so that a refusal takes little memory."""
+        with reading(as_path(self.path), member) as stream:
+            for total in accumulate(map(len, iter(partial(stream.read, _HEAD), b""))):
+                check_expansion(self.path, size, total)
 
 
 def check_expansion(path: PathLike, packed: int, unpacked: int) -> None:

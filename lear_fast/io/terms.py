@@ -221,7 +221,7 @@ def _several(table: Table, names: list[str], found: list[int], what: str, option
     return FileError(table.source, problem)
 
 
-def _warn_of_gaps(path: PathLike, lines: list[int], column: list[str], what: str) -> None:
+def _warn_of_gaps(path: PathLike, lines: Sequence[int], column: list[str], what: str) -> None:
     if gaps := [line for line, cell in zip(lines, column, strict=True) if not cell]:
         warn(
             f"{printable(path)}, line {gaps[0]}: a row with no {what} is left out "

@@ -45,7 +45,7 @@ def test_a_warning_goes_to_stderr(run, write):
         ("paths.txt -o paths.txt", "is also an input"),
         ("paths.txt -o a.doc", "or give --output-format"),
         ("unclear.csv", "say what they hold with --columns"),
-        ("a.yaml", "lear_fast[yaml]"),
+        ("a.yaml", "[yaml]"),
     ],
 )
 def test_a_mistake_is_one_line(run, write, monkeypatch, command, message):

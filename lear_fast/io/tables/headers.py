@@ -66,11 +66,19 @@ class Name(NamedTuple):
 def _words(name: str) -> list[str]:
     words: list[str] = []
     for word in _WORD.findall(" ".join(_split(name[:100]))):
-        run = re.fullmatch(r"(.+?)(id|name|code|label|path)", word)  # as in "parentid"
-        known = run and ((run[1] in _KINDS and len(run[1]) > 2) or run[2] == "code")
-        apart = known and word not in _PHRASES
-        words += run.groups() if run and apart else [_PHRASES.get(word, word)]
+        words += [_PHRASES[word]] if word in _PHRASES else _apart(word)
     return words
+
+
+def _apart(word: str) -> list[str]:
+    """A database folds the case of "ParentCategoryID", and so runs its words together."""
+    if (run := re.fullmatch("(parent|child)(.{3,})", word)) and word not in _KINDS:
+        rest = _apart(run[2])
+        if all(map(_kind, rest)):
+            return [run[1], *rest]
+    run = re.fullmatch("(.+?)(id|name|code|label|path)", word)
+    known = run and ((run[1] in _KINDS and len(run[1]) > 2) or run[2] == "code")
+    return list(run.groups()) if run and known else [word]
 
 
 def _kind(word: str) -> str:

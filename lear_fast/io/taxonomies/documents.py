@@ -82,6 +82,8 @@ def yaml(source: Source) -> Any:
             unfinished[-1][1].append(value)
     except library.YAMLError as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", error)
+        if "nesting depth" in str(problem):  # libyaml scans ahead, and may meet its own limit first
+            raise too_deep(source.path) from None
         problem = f"this is not valid YAML ({printable(problem)[:200]}): correct it"
         raise FileError(source.path, problem, mark and mark.line + 1) from None
     values = unfinished[0][1]

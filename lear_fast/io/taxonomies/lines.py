@@ -32,7 +32,7 @@ def _sample(source: Source) -> list[Line]:
 
 
 def is_outline(source: Source) -> bool:
-    texts = [text.rstrip() for _, text in _sample(source)]
+    texts = [text.rstrip() for _, text in _without_title(_sample(source))[0]]
     if _has_headings(source):
         return True
     indents = [_indent(text) for text in texts]
@@ -46,6 +46,7 @@ def is_outline(source: Source) -> bool:
         return False
     # Pairs and paths may be padded too.
     split = any(all(mark in label for label in labels) for mark in (",", ";", "  "))
+    split = split or 2 * sum(label.startswith((",", ";")) for label in labels) > deeper
     ragged = max(map(len, indents)) < 2 and all(label.count(" ") == 1 for label in labels)
     ragged = ragged and "\t" not in "".join(indents) and labels == bare
     return not split and not ragged and 2 * sum(paths.JOINT in t for t in labels) < len(labels)
@@ -138,7 +139,7 @@ def is_list(source: Source) -> bool:
     mark = paths.mark_of(_apart(texts)[1])
     for delimiter in ",;" if mark in (paths.JOINT, ">") else ",; ":
         rows = [text.replace("&gt;", ">").split(delimiter) for text in texts]
-        if all(len(row) > 1 for row in rows[1:]) and not _WITH_ID.match(texts[-1]):
+        if all(len(row) > 1 for row in rows[1:] or rows) and not _WITH_ID.match(texts[-1]):
             # Cells side by side, unless the root's own name holds that mark.
             starts = {row[0] for row in rows}
             if 2 * len(starts) > len(rows) or all(mark in cell for row in rows for cell in row):

@@ -9,12 +9,13 @@ import numpy as np
 from ..._texts import Index
 from ...support.wording import quoted
 from ..hierarchy import Draft, Listing
-from ..sources import FREE_SIZE, MAX_EXPANSION
+from ..sources import FREE_SIZE
 from ..streams import FileError, PathLike
 from ..tables import lists
 
 JOINT = " > "  # within the id of a concept that has no other
 STEP = "\0"  # stands in for it where a label may hold it
+MAX_SPELLED = 50  # the text of all paths over that of their labels: about the mean depth
 
 _ARROW = re.compile(r"\s+>\s+|(?<![-=<>])>(?![ =>]*[\d=>])")  # not as in "Age >65" or "a -> b"
 _ARROWS = ("->", "\u2192")
@@ -161,12 +162,12 @@ class Budget:
     """A path repeats all the labels above it, so a small file can spell out a great deal."""
 
     def __init__(self, source: PathLike, texts: Iterable[str] = ()) -> None:
-        self._source, self._left = source, FREE_SIZE + MAX_EXPANSION * sum(map(len, texts))
+        self._source, self._left = source, FREE_SIZE + MAX_SPELLED * sum(map(len, texts))
 
     def spend(self, path: str, label: str = "") -> str:
-        self._left += MAX_EXPANSION * len(label) - len(path)
+        self._left += MAX_SPELLED * len(label) - len(path)
         if self._left < 0:
-            problem = f"its paths spell out over {MAX_EXPANSION} times its labels, the limit"
+            problem = f"its paths spell out over {MAX_SPELLED} times its labels, the limit"
             raise FileError(self._source, f"{problem}: give a table of ids and parents")
         return path
 

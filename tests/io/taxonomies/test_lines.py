@@ -50,7 +50,8 @@ def test_marks_within_labels_stay(write):
         (lines("", "{indent}* {name}").replace("  ", "*"), "a.txt"),
         (lines("", "{number} {name}"), "a.txt"),
         (
-            "# Food\nTo eat.\n- Hot drinks\n  - Tea\n  - Café au lait\n- Fruit\n  - Pears\n# Tools\n- Saws",
+            "# Food\nTo eat.\n- Hot drinks\n  - Tea\n  - Café au lait\n- Fruit\n  - Pears\n"
+            "# Tools\n- Saws",
             "a.md",
         ),
         (lines(".", "{indent}├── {name}").replace("  ", "│   "), "a.txt"),
@@ -92,3 +93,7 @@ def test_markup_is_never_read_as_pairs(write, text, message):
     for relation in ("hypernyms", "synonyms", "antonyms"):
         with pytest.raises(ValueError, match=message):
             lf.Constraints(**{relation: write(text)})
+
+
+def test_a_lone_path(write):
+    assert lf.Taxonomy.load(write("Food > Tea\n", "a.txt"))["Food > Tea"].parents == ("Food",)

@@ -21,7 +21,7 @@ LARGE = {
     "deep.ttl": "@prefix : <urn:a> .\n:a :b " + "[ :b " * 100_000 + "]" * 100_000 + " .",
     "aliases.yaml": "a0: &a0 [x]\n" + ALIASES,
     "entities.owl": f'<!DOCTYPE r [<!ENTITY e0 "ha">{ENTITIES}]>' + RDF.format("&e10;"),
-    "long path.txt": "a > " * 500_000 + "a",
+    "long path.txt": "a > " * 50_000 + "a",
     "wide.csv": "id,parent,name" + ",x" * 5000 + "\n1,,a\n",
     "one line.txt": "a" * (5 << 20),
     "packed.json.gz": gzip.compress(b"[" + b" " * (1 << 20))

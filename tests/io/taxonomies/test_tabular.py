@@ -42,7 +42,8 @@ TABLES = {
     "levels": LEVELS,
     "leaves": lines("Category,Subcategory,Item", "{levels}", LEAVES),
     "levels in words": lines("Top level,Tier II,Level three", "{levels}", LEAVES),
-    "levels left blank": "L1,L2,L3\nFood,Hot drinks,Tea\n,,Café au lait\n,Fruit,Pears\nTools,Saws,\n",
+    "levels left blank": "L1,L2,L3\nFood,Hot drinks,Tea\n,,Café au lait\n,Fruit,Pears\n"
+    "Tools,Saws,\n",
     "a staircase": lines("L1,L2,L3", "{stairs}"),
     "dashes for no level": LEVELS.replace(",,", ",-,").replace(",\n", ",-\n"),
     "levels and a name": lines("Category ID,Category Name,L1,L2,L3", "{id},{name},{levels}"),
@@ -94,13 +95,14 @@ def test_a_workbook(tmp_path):
     for row in [["Our range"], [], *csv.reader(io.StringIO(TABLES["levels left blank"]))]:
         sheet.append(row)
     sheet.merge_cells("A4:A6")
+    sheet.merge_cells("B4:B5")
     book.save(path := tmp_path / "a.xlsx")
     assert "Sheet 'Range' was read" in str(check(path))
     sheet = book.create_sheet("Ids")
     for row in [("id", "parent", "name"), *((n.id, n.parent or None, n.name) for n in NODES)]:
         sheet.append(row)
     book.save(path)
-    with pytest.raises(ValueError, match="choose one of its sheets.*'Range', 'Ids'"):
+    with pytest.raises(ValueError, match=r"choose one of its sheets.*'Range', 'Ids'"):
         lf.Taxonomy.load(path)
     assert check(path, sheet="ids") == check(path, sheet=2)
     assert check(path, sheet=2)["3"].parents == ("2",)
@@ -110,7 +112,7 @@ def test_a_member_of_a_zip_in_another_encoding(tmp_path):
     with zipfile.ZipFile(path := tmp_path / "a.zip", "w") as archive:
         archive.writestr("README", "")
         archive.writestr("a.csv", BY_ID.encode("cp1252"))
-    with pytest.raises(ValueError, match="line 5: .*encoding="):
+    with pytest.raises(ValueError, match=r"line 5: .*encoding="):
         lf.Taxonomy.load(path, member="a.csv")
     check(path, member="a.csv", encoding="cp1252")
 
@@ -214,7 +216,7 @@ def test_wrong_options_are_named(write, options, message):
 def test_lines_are_counted_far_into_a_file(write):
     text = BY_ID + "".join(f"{n},{n // 10},name {n}\n" for n in range(10, 20_000)) + "9,,nine\n"
     assert lf.Taxonomy.load(write(text)).ancestors("19999") == ["1999", "199", "19", "1"]
-    with pytest.raises(ValueError, match="line 20002: .* on line 15000"):
+    with pytest.raises(ValueError, match=r"line 20002: .* on line 15000"):
         lf.Taxonomy.load(write(text + "\n15000,1,other"))
 
 

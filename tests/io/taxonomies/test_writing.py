@@ -90,5 +90,5 @@ def test_files_of_version_1_still_open(suffix):
 
 def test_a_later_version_is_refused(write):
     document = {"kind": "taxonomy", "format_version": 2, "concepts": []}
-    with pytest.raises(ValueError, match="(?i)upgrade"):
+    with pytest.raises(ValueError, match=r"(?i)upgrade"):
         lf.Taxonomy.load(write(json.dumps(document), "a.json"))
