@@ -47,6 +47,29 @@ ptrdiff_t read_digits(const char*& at, const char* end, uint64_t& number) {
   return at - start;
 }
 
+// The same, with no branch on the first eight digits: a fraction's length cannot be predicted.
+ptrdiff_t read_fraction(const char*& at, const char* end, uint64_t& number) {
+  constexpr uint64_t kBytes = 0x0101010101010101;
+  static constexpr uint64_t kTens[] = {1,      10,      100,      1000,     10000,
+                                       100000, 1000000, 10000000, 100000000};
+  if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || end - at < 8)
+    return read_digits(at, end, number);
+  uint64_t word;
+  std::memcpy(&word, at, sizeof word);
+  word ^= '0' * kBytes;
+  // Set in each byte over 9. A carry spoils only those after the first.
+  const uint64_t others = ((word + 0x76 * kBytes) | word) & 0x80 * kBytes;
+  const int count = others ? __builtin_ctzll(others) / 8 : 8;
+  if (count == 0) return 0;
+  word <<= 64 - 8 * count;
+  word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;  // digits join in twos, fours and eights
+  word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+  word = (word * 10000 + (word >> 32)) & 0xffffffff;
+  number = number * kTens[count] + word;
+  at += count;
+  return count + read_digits(at, end, number);
+}
+
 // The product is within a few units of a double's last place, which settles the nearest float
 // unless it lies that close to halfway between two.
 bool round_quickly(uint64_t digits, int64_t power, float& value) {
@@ -72,7 +95,7 @@ const char* read_number(const char* at, const char* end, float& value) {
   const char* first = at;
   uint64_t digits = 0;
   const ptrdiff_t whole = read_digits(at, end, digits);
-  const ptrdiff_t fraction = at != end && *at == '.' ? read_digits(++at, end, digits) : 0;
+  const ptrdiff_t fraction = at != end && *at == '.' ? read_fraction(++at, end, digits) : 0;
   if (whole + fraction == 0) return nullptr;
   const char* last = at;
   int64_t power = -fraction;

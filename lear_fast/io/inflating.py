@@ -1,8 +1,8 @@
 """gzip, read with ISA-L. Its own reader drops the last good bytes of a cut download."""
 
 import io
+import sys
 import zlib
-from pathlib import Path
 from typing import Any
 
 engine: Any
@@ -11,11 +11,14 @@ try:
 except ImportError:  # it is a dependency only on the processors that it has wheels for
     engine = zlib
 
-_PACKED = 1 << 17  # bytes read at a time
+_PACKED = 1 << 18  # bytes read at a time
+_PIECE = 1 << 20  # and unpacked, unless the caller says
 _GZIP = 16 + zlib.MAX_WBITS
 
 
-class _Inflater(io.RawIOBase):
+class GzipReader(io.BufferedIOBase):
+    """It has no buffer, which would cost a copy of all the text."""
+
     def __init__(self, file: io.BufferedReader) -> None:
         self._file, self._packed = file, b""
         self._member = engine.decompressobj(_GZIP)
@@ -27,9 +30,16 @@ class _Inflater(io.RawIOBase):
         self._file.close()
         super().close()
 
-    def readinto(self, buffer: Any) -> int:
+    def read(self, size: int | None = -1) -> bytes:
+        pieces, left = [], sys.maxsize if size is None or size < 0 else size
+        while piece := self.read1(min(left, _PIECE)):
+            pieces.append(piece)
+            left -= len(piece)
+        return b"".join(pieces)
+
+    def read1(self, size: int = -1) -> bytes:
         data = b""
-        while not data and len(buffer):
+        while size and not data:
             packed = self._packed or self._file.read(_PACKED)
             if self._member.eof:  # another may follow, or zeros as padding
                 if not packed:
@@ -40,15 +50,10 @@ class _Inflater(io.RawIOBase):
                 self._member = engine.decompressobj(_GZIP)
             member = self._member
             try:
-                data = member.decompress(packed, len(buffer))
+                data = member.decompress(packed, size if size > 0 else _PIECE)
             except engine.error as error:
                 raise zlib.error(error) from None
             if not (packed or data or member.eof):
                 raise EOFError("the compressed data ends too soon")
             self._packed = member.unused_data if member.eof else member.unconsumed_tail
-        buffer[: len(data)] = data
-        return len(data)
-
-
-def open_gzip(path: Path) -> io.BufferedReader:
-    return io.BufferedReader(_Inflater(path.open("rb")), _PACKED)
+        return data

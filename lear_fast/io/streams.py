@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 from ..support.wording import preview, printable, quoted
-from .inflating import open_gzip
+from .inflating import GzipReader
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -73,7 +73,7 @@ def reading(path: PathLike, member: str | None = None) -> Iterator[io.BufferedIO
                 archive = stack.enter_context(zipfile.ZipFile(path))
                 stream = _open_member(path, archive, member)
             elif suffix == ".gz":
-                stream = open_gzip(path)
+                stream = GzipReader(path.open("rb"))
             else:
                 stream = _OPENERS.get(suffix, open)(path, "rb")
             yield stack.enter_context(stream)
