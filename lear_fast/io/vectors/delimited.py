@@ -95,7 +95,7 @@ def _records(path: PathLike, lines: Iterable[str], delimiter: str) -> Iterator[R
     for line in lines:
         number += 1
         first = number
-        if blank(line):
+        if blank(line) and line.count('"') % 2 == 0:  # an open quote starts a cell
             continue
         row = line.split() if delimiter == " " else line.rstrip("\r\n").split(delimiter)
         if '"' in line and delimiter != " " and not (may_be_bare and _is_bare(row)):

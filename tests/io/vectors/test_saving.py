@@ -8,7 +8,7 @@ import warnings
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from processes import python
@@ -54,6 +54,7 @@ def test_words_without_blanks_and_any_floats_read_back(folder, name, vectors):
 @pytest.mark.parametrize("name", ["a.vec", "a.glove", "a.bin", "a.csv", "a.tsv"])
 @settings(max_examples=100)
 @given(spaces(ANY_WORD))
+@example(vectors=lf.Vectors([",\na"], [[0.5, 1]]))
 def test_any_word_reads_back_or_is_refused_before_writing(folder, name, vectors):
     path = folder / name
     path.unlink(missing_ok=True)
