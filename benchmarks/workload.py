@@ -38,8 +38,7 @@ def glove() -> lf.Vectors:
 
 def constraints() -> lf.Constraints:
     wordnet = lf.Constraints.from_wordnet(WORDNET)
-    wordnet._pairs["antonyms"] = wordnet._pairs["antonyms"][:0]  # the paper has its own
-    return wordnet | lf.Constraints(antonyms=FOLDER / "antonym.txt")
+    return lf.Constraints(synonyms=wordnet, hypernyms=wordnet, antonyms=FOLDER / "antonym.txt")
 
 
 def glove_in_use(pairs: lf.Constraints, sets: Iterable[str] = ()) -> lf.Vectors:

@@ -20,6 +20,9 @@ cdef enum:
     BATCH = 64  # slots that are fetched from memory at once
     RECENT = 1021
     NEWLINE = 10
+    SPACE = 32
+    QUOTE = 34
+    MAX_QUOTED = 131072  # csv.reader's limit
 
 cdef struct Cell:
     PyObject* text  # its column keeps it alive
@@ -34,7 +37,8 @@ ctypedef fused Letter:
 def split(str text not None, Py_UCS4 delimiter, Py_ssize_t width):
     """The stripped cells of lines that each end in a line break, as `width` columns.
 
-    None if a line has more cells or only one, or if a cell is all space of an unusual kind.
+    Quotes are as csv.reader takes them. None if a line has more cells or only one, if a cell is
+    all space of an unusual kind, or if a quote does not close at its cell's end on the same line.
     """
     cdef int kind = PyUnicode_KIND(text)
     cdef void* data = PyUnicode_DATA(text)
@@ -46,28 +50,46 @@ def split(str text not None, Py_UCS4 delimiter, Py_ssize_t width):
 
 
 cdef split_letters(str text, const Letter* letters, uint32_t delimiter, Py_ssize_t width):
-    cdef Py_ssize_t at, start = 0, first, end, column = 0
+    cdef Py_ssize_t at = 0, size = len(text), start, stop, first, end, column = 0
     cdef list columns = [[] for _ in range(width)]
     cdef Cell[RECENT] recent  # a cell that repeats one of these is the same object
     cdef Cell* cell
-    cdef uint32_t letter, hashed = 0
+    cdef uint32_t letter, hashed
+    cdef bint doubled
+    if delimiter in (SPACE, QUOTE) and '"' in text or (size and letters[size - 1] != NEWLINE):
+        return None  # so the last line break ends every scan below
     memset(recent, 0, sizeof(recent))
-    for at in range(len(text)):
+    while at < size:
+        while letters[at] == SPACE != delimiter:
+            at += 1
+        start, hashed, doubled = at, 0, False
+        if letters[at] == QUOTE:
+            start = at = at + 1
+            while letters[at] != QUOTE or letters[at + 1] == QUOTE:
+                if letters[at] == NEWLINE or at - start >= MAX_QUOTED:
+                    return None
+                if letters[at] == QUOTE:
+                    doubled, at = True, at + 1
+                hashed, at = 31 * hashed + letters[at], at + 1
+            stop, at = at, at + 1
+        else:
+            while letters[at] != delimiter and letters[at] != NEWLINE:
+                hashed, at = 31 * hashed + letters[at], at + 1
+            stop = at
         letter = letters[at]
-        if letter != delimiter and letter != NEWLINE:
-            hashed = 31 * hashed + letter
-            continue
-        if column >= width or (letter == NEWLINE and column == 0):
+        if column >= width or (column == 0 if letter == NEWLINE else letter != delimiter):
             return None
-        first, end = start, at
+        first, end = start, stop
         while first < end and Py_UNICODE_ISSPACE(letters[first]):
             first += 1
         while first < end and Py_UNICODE_ISSPACE(letters[end - 1]):
             end -= 1
-        if start < first == end and text[start:at].strip(" \t"):
+        if start < first == end and text[start:stop].strip(" \t"):
             return None
         cell = &recent[hashed % RECENT]
-        if cell.text and cell.length == end - first and not memcmp(
+        if doubled:
+            (<list>columns[column]).append(PyUnicode_Substring(text, first, end).replace('""', '"'))
+        elif cell.text and cell.length == end - first and not memcmp(
             &letters[cell.first], &letters[first], cell.length * sizeof(Letter)
         ):
             (<list>columns[column]).append(<object>cell.text)
@@ -75,7 +97,7 @@ cdef split_letters(str text, const Letter* letters, uint32_t delimiter, Py_ssize
             made = PyUnicode_Substring(text, first, end)
             (<list>columns[column]).append(made)
             cell.text, cell.first, cell.length = <PyObject*>made, first, end - first
-        start, column, hashed = at + 1, column + 1, 0
+        at, column = at + 1, column + 1
         if letter == NEWLINE:
             for column in range(column, width):
                 (<list>columns[column]).append("")

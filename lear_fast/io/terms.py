@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,8 +10,8 @@ from ..support.wording import preview, printable, quoted, warn
 from .formulas import unguard
 from .sources import Source
 from .streams import FileError, PathLike
-from .tables import cells, delimited, headers
-from .tables.rows import Row, Table, warn_of_comments
+from .tables import cells, delimited, headers, lists
+from .tables.rows import Line, Row, Table, warn_of_comments
 
 _TITLES = 10  # rows that may stand above a header
 # The first that a header has decides. docs/place.md lists them.
@@ -28,6 +28,7 @@ _CONCEPT_NAMES = (
     r"path",
     r"label",
 )
+_FENCE = re.compile(r"```\w*\s*")  # around a list that was pasted from Markdown
 _MARKUP = re.compile(r'\s*(<[?!]|<html|\{\s*"|\[\s*["{])', re.I)
 
 
@@ -93,7 +94,7 @@ def read_labelled(
         problem = "it needs a column of texts and one of their concepts"
         raise FileError(path, f"{problem}: head them 'text' and 'concept id'")
     lines, found = _columns(table, start)
-    texts, labels = found[text[0]], found[concept[0]]
+    texts, labels = found[text[0]], lists.whole(found[concept[0]])
     _warn_of_gaps(path, lines, texts, "text")
     if not unlabelled:
         _warn_of_gaps(path, lines, labels, "concept")
@@ -113,13 +114,14 @@ def _table(source: Source, sheet: str | int | None, asked: bool) -> Table | list
     if _MARKUP.match(source.head):
         problem = "this is JSON or markup: give one term to a line, or a CSV, TSV or .xlsx table"
         raise FileError(source.path, problem)
-    top = [line.strip() for _, line in delimited.filled([(1, source.head)])]
+    top = _lines([(1, source.head)])
     split = re.split("[,;]", top[0]) if top else []
-    headed = len(split) > 1 and headers.count_known(split) == len(split)
+    even = len(top) > 2 and all(len(re.split("[,;]", line)) >= len(split) for line in top[:-1])
+    headed = len(split) > 1 and (even or headers.count_known(split) == len(split))
     headed = headed and bool(_named(split, _TEXT_NAMES))
     tabs = any("\t" in line for line in top)
     if not (asked or headed or tabs or source.suffix in (".csv", ".tsv")):
-        return [line.strip() for _, line in delimited.filled(source.blocks()) if line.strip()]
+        return list(filter(None, _lines(source.blocks())))
     mark = delimited.delimiter_of(top[: cells.SAMPLE], source.suffix)
     # Under a lone "term", a comma in a few rows is part of them.
     lone = len(split) == 1 and _named(split, _TEXT_NAMES) and not (asked or tabs)
@@ -129,12 +131,16 @@ def _table(source: Source, sheet: str | int | None, asked: bool) -> Table | list
     return cells.table(source, None)
 
 
+def _lines(blocks: Iterable[Line]) -> list[str]:
+    return [line.strip() for _, line in delimited.filled(blocks) if not _FENCE.fullmatch(line)]
+
+
 def _one_column(source: Source) -> Iterator[Row]:
     lines = (line + "\n" for line in source.text().split("\n"))
     reader = csv.reader(lines, delimiter="\t", strict=source.suffix == ".csv")
     try:
         for row in reader:
-            if text := " ".join(row).strip():
+            if (text := " ".join(row).strip()) and not _FENCE.fullmatch(text):
                 yield Row(reader.line_num, [text.rstrip(",;") or text])
     except csv.Error as error:
         problem = f"{error}: close each quote, and double those in a cell"

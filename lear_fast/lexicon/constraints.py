@@ -26,7 +26,7 @@ RELATIONS = ("synonyms", "hypernyms", "antonyms")  # in the native trainer's ord
 
 _VERSION = 1
 
-Relation: TypeAlias = PathLike | Iterable[Any] | None
+Relation: TypeAlias = "PathLike | Iterable[Any] | Constraints | None"
 Pair: TypeAlias = tuple[Word, Word]
 
 
@@ -36,7 +36,8 @@ class Constraints:
     Each is an iterable of pairs, a dict of head word to related words, a data frame or a path.
     `columns` picks two columns of a file or frame, by name or by number from 0; "all" reads each
     row as a head word and its related words. A taxonomy, in any form that `Taxonomy.load`
-    reads, gives its direct edges or its synonyms, by label.
+    reads, gives its direct edges or its synonyms, by label. Other `Constraints` give their
+    pairs of that one relation.
     """
 
     _terms: list[Word]
@@ -60,6 +61,8 @@ class Constraints:
                 for name, source in sources.items()
             }
         )
+        if isinstance(hypernyms, Constraints):
+            self._by_sense = hypernyms._by_sense
 
     @classmethod
     def from_wordnet(cls, folder: PathLike) -> "Constraints":
@@ -242,7 +245,7 @@ def _read(name: str, source: Any, columns: Columns, encoding: str | None, tabled
         return relations.from_file(source, name, columns, encoding)
     if frames.is_frame(source):
         return relations.from_frame(*frames.columns_of(source), name, columns)
-    if _is_taxonomy(source):
+    if isinstance(source, Constraints) or _is_taxonomy(source):
         found = as_constraints(source)
         return Pairs(found._terms, found._pairs[name])
     return given.read(name, source, columns, tabled)

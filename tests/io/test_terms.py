@@ -26,6 +26,10 @@ LISTS = {
     "commas unquoted.csv": table("term", "{t}", TERMS),
     "one column.tsv": table("term", "{t}"),
     "empty column.csv": table("term,", "{t},"),
+    "pasted.txt": table("```text", "{t}", TERMS) + "```\n",
+    "pasted.csv": table("```csv\nterm", "{t}") + "```\n",
+    "semicolons.tsv": table("Product name;Price;Added", "{t};{i};today"),
+    "commas.txt": table("SKU,Product name,Price", "{i},{t},1"),
     "pandas.csv": table(",name", "{i},{t}"),
     "an id.csv": table("id,Artikel", "{i},{t}"),
     "title and category.csv": table("Product Title,category,label", "{t},x,y"),
@@ -128,3 +132,8 @@ def test_examples_that_are_not_labelled(write):
         read_labelled(write("term,id\n"))
     with pytest.raises(ValueError, match="head them 'text' and 'concept id'"):
         read_labelled(write("tea\nmilk\n"))
+
+
+def test_concept_ids_that_pandas_made_floats(write):
+    path = write("text,concept id\ntea,12.0\nsaw,\npear,7.0\n", "a.csv")
+    assert read_labelled(path, unlabelled=True) == [("tea", "12"), ("saw", ""), ("pear", "7")]

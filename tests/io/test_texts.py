@@ -1,5 +1,7 @@
 """The native loops over strings, against Python's own."""
 
+import csv
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,8 +23,22 @@ def test_split(widest, data, width):
     assert found == (None if odd or any(not 1 < len(row) <= width for row in rows) else expected)
 
 
+@given(st.lists(st.sampled_from(["a", " ", ",", ",", '"', '""', '"a, b"', "\n"]), max_size=12))
+def test_quotes_are_those_of_the_csv_module(parts):
+    text = "x," + "".join(parts).replace("\n", "\nx,") + "\n"
+    try:
+        lines = text.splitlines()
+        rows = [next(csv.reader([line], skipinitialspace=True, strict=True)) for line in lines]
+        expected = [[row[at].strip() if at < len(row) else "" for row in rows] for at in range(30)]
+    except csv.Error:
+        expected = None
+    assert split(text, ",", 30) == expected
+
+
 def test_cells_that_hash_alike_stay_apart():
     assert split("Aa,BB\nBB,Aa\n", ",", 2) == [["Aa", "BB"], ["BB", "Aa"]]
+    assert split('a""b,"a""b"\n', ",", 2) == [['a""b'], ['a"b']]
+    assert split("a,b", ",", 2) is split('a,"', ",", 2) is None
 
 
 @given(TEXTS, TEXTS)

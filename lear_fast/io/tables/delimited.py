@@ -4,7 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain, compress, islice, tee, zip_longest
+from itertools import chain, compress, islice, tee
 
 from ..._texts import split
 from ..streams import FileError, PathLike
@@ -106,14 +106,11 @@ def _block(start: int, text: str, delimiter: str, width: int) -> Block | None:
     """All the lines at once, where none of them needs a closer look."""
     if "#" in text and (delimiter == " " or _MARKED.search("\n" + text)):
         return None
-    if delimiter == " " and ('"' in text or "\t" in text):
+    if delimiter == " " and "\t" in text:
         return None
     count = text.count("\n")
-    if '"' in text:
-        columns = _with_quotes(text, count, delimiter)
-    else:
-        sparse = width * count > 4 * len(text)  # padding would cost more than it saves
-        columns = [] if sparse else split(text, delimiter, width) or []
+    sparse = width * count > 4 * len(text)  # padding would cost more than it saves
+    columns = [] if sparse else split(text, delimiter, width) or []
     while len(columns) > 2 and not any(columns[-1]):
         columns.pop()
     if len(columns) < 2 or (delimiter == " " and not all(map(all, columns))):
@@ -123,27 +120,6 @@ def _block(start: int, text: str, delimiter: str, width: int) -> Block | None:
         kept = list(map(any, zip(*columns, strict=True)))
         lines, columns = list(compress(lines, kept)), [list(compress(c, kept)) for c in columns]
     return Block(lines, columns)
-
-
-def _with_quotes(text: str, count: int, delimiter: str) -> list[list[str]]:
-    lines = text[:-1].split("\n")
-    try:
-        rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
-    except (csv.Error, ValueError):
-        return []
-    widths = set(map(len, rows))
-    if len(rows) != count or min(widths) < 2 or max(widths) > 10 * min(widths):
-        return []
-    raw = list(zip_longest(*rows, fillvalue=""))
-    columns = [list(map(str.strip, column)) for column in raw]
-    return [] if any(map(_holds_odd_space, columns, raw)) else columns
-
-
-def _holds_odd_space(cells: list[str], given: tuple[str, ...]) -> bool:
-    """A no-break space alone in its cell is a word."""
-    if all(cells) or cells.count("") == given.count(""):
-        return False
-    return any(text.strip(" \t") for cell, text in zip(cells, given, strict=True) if not cell)
 
 
 def _words(line: str, comment: bool) -> list[str]:

@@ -15,6 +15,7 @@ _PLAIN_LIST = re.compile(r"\[(?:\s*(?:'[^'\\]*'|\"[^\"\\]*\"|\d+),?(?!\d))*\s*\]
 _LISTED = re.compile(r"'([^']*)'|\"([^\"]*)\"|(\d+)")
 # What a reader would trim, take for a comment, a list or a number, or not take as a cell at all.
 _FRAGILE = re.compile(r"^[\s#\[]|\s$|[\0-\t\v-\x1f\ufffe\uffff]|^-?\d+\.0+$|_x[\dA-Fa-f]{4}_")
+_WHOLE = re.compile(r"-?\d+(\.0+)?|")
 _MARKS = re.compile(r"[|;\n\[]")
 
 
@@ -55,6 +56,14 @@ def to_cell_of_several(texts: Sequence[str]) -> str:
     if any(_FRAGILE.search(text) or _MARKS.search(text) for text in texts):
         return _as_list(texts)
     return guard("|".join(texts))
+
+
+def whole(cells: list[str]) -> list[str]:
+    """A spreadsheet's 12.0 is 12. Beside a 12.1 or a 12, it is a code of its own."""
+    if ".0" not in "".join(cells) or not all(map(_WHOLE.fullmatch, cells)):
+        return cells
+    whole = [cell.partition(".")[0] for cell in cells]
+    return whole if len(set(whole)) == len(set(cells)) else cells
 
 
 def singles(cells: list[str]) -> list[str]:

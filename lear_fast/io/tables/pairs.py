@@ -130,7 +130,8 @@ def read_rules(source: Source) -> Pairs:
             if text.lstrip().startswith("#"):
                 continue
             sides = [_listed(side) for side in re.split(r"(?<!\\)=>", text)]
-            if len(sides) > 2 or not all(sides) or sum(map(len, sides)) > MAX_TERMS:
+            unsplit = any(len(side) == 1 and re.search(r"\t|; ", side[0]) for side in sides)
+            if len(sides) > 2 or not all(sides) or unsplit or sum(map(len, sides)) > MAX_TERMS:
                 problem = f"give 'a, b, c' or 'a, b => c', with {MAX_TERMS:,} terms at most"
                 raise FileError(source.path, problem, line)
             yield product(*sides) if len(sides) == 2 else combinations(sides[0], 2)

@@ -1,6 +1,5 @@
 """A table's cells by column, and which of those have been put to use."""
 
-import re
 from collections.abc import Collection
 from itertools import compress
 
@@ -8,8 +7,6 @@ from ..streams import FileError
 from ..tables import lists
 from ..tables.rows import Table
 from .plans import Plan
-
-_WHOLE = re.compile(r"-?\d+(\.0+)?|")
 
 
 class Sheet:
@@ -27,7 +24,7 @@ class Sheet:
 
     def column(self, column: int, *, ids: bool = False) -> list[str]:
         self.used.add(column)
-        return lists.singles(_whole(self.cells[column]) if ids else self.cells[column])
+        return lists.singles(lists.whole(self.cells[column]) if ids else self.cells[column])
 
     def drop(self, rows: Collection[int]) -> None:
         if rows:
@@ -39,11 +36,3 @@ class Sheet:
         if len(cells) < len(self.lines) or not all(cells):
             line = self.lines[cells.index("") if cells else 0]
             raise FileError(self.source, f"this row has no {what}: fill it in, or delete it", line)
-
-
-def _whole(cells: list[str]) -> list[str]:
-    """A spreadsheet's 12.0 is 12. Beside a 12.1 or a 12, it is a code of its own."""
-    if ".0" not in "".join(cells) or not all(map(_WHOLE.fullmatch, cells)):
-        return cells
-    whole = [cell.partition(".")[0] for cell in cells]
-    return whole if len(set(whole)) == len(set(cells)) else cells

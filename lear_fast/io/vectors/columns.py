@@ -66,6 +66,22 @@ def choose(names: Sequence[str] | None, sample: Sequence[Iterable[Any]], ask: Re
         dim = length_of(first)
     elif not (dim := len(numbers)):
         raise ValueError("it has no column of numbers, or of lists of them: are these vectors?")
+    elif (
+        not series
+        and _are_incidental(kinds, numbers)
+        and (
+            unread := [
+                shown[column]
+                for column in rest
+                if column != word and kinds[column] not in _NUMERIC and names and names[column]
+            ]
+        )
+    ):
+        raise ValueError(
+            f"its only numbers are in {preview(shown[column] for column in numbers)}: if the "
+            f"vectors are in {preview(unread)}, save them as plain lists of numbers; if not, "
+            "drop what is neither a word nor a dimension"
+        )
     elif unused := [
         shown[column]
         for column in rest
@@ -104,6 +120,11 @@ def _kind_of_column(cells: Iterable[Any]) -> Kind:
     return "text" if counts["text"] else "other" if counts["other"] else "empty"
 
 
+def _are_incidental(kinds: list[Kind], numbers: list[int]) -> bool:
+    """A price or a few counts, as may stand beside vectors in a form that we do not read."""
+    return len(numbers) < 5 and sum(kinds[column] == "fraction" for column in numbers) < 2
+
+
 def _series(names: Sequence[str], free: list[int]) -> list[int]:
     """The columns named as V1, V2, V3 are. Other columns of numbers are then no dimensions."""
     stems: dict[str, list[tuple[int, int]]] = defaultdict(list)
@@ -123,13 +144,15 @@ def _counters(
     word: int | None,
     needs_words: bool,
 ) -> list[int]:
-    """The columns of numbers that only tell the rows apart."""
+    """The columns of numbers that only tell the rows apart, or stand across the words."""
     wholes = [column for column in numbers if kinds[column] == "whole"]
-    before = [column for column in wholes if word is not None and column < word < numbers[-1]]
+    left = [column for column in numbers if word is not None and column < word]
+    right = numbers[len(left) :]
+    across = min(left, right, key=lambda side: (len(set(side) - set(wholes)), len(side)))
     named = [column for column in wholes if names and _is_counter(names[column])]
     if word is None and needs_words and not named and len(wholes) < len(numbers):
         return [column for column in wholes if column == 0]
-    return before + named
+    return sorted({*across, *named})
 
 
 def _is_counter(name: str | int) -> bool:

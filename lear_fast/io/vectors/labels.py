@@ -5,7 +5,7 @@ import os
 import re
 
 from ...numerics.rows import Array, check_dimension
-from ...support.wording import printable
+from ...support.wording import printable, quoted, warn
 from ...support.words import Word, as_words
 from ..records import Contents
 from ..streams import FileError, PathLike, plain_suffix, text_lines
@@ -37,11 +37,16 @@ def _read(path: PathLike, rows: int, ask: Request) -> list[Word]:
     """One word to a line; or, as the TensorFlow projector has it, several columns and a header."""
     lines = list(text_lines(path, ask.encoding))
     filled = [line for line in lines if line.strip(" \t\n")]
-    delimiter = "," if plain_suffix(path) == ".csv" else "\t"
+    if plain_suffix(path) in (".json", ".jsonl", ".ndjson"):
+        raise FileError(path, "words are not read from JSON: give a list, or one word to a line")
+    delimiter = "\t"
+    if plain_suffix(path) == ".csv":
+        delimiter = max(",;", key=lambda mark: all(mark in line for line in filled[:SAMPLE]))
     if not filled or (ask.word_column is None and delimiter not in filled[0].strip()):
         # A blank is a word only where the rows need it.
         kept = filled if len(filled) >= rows else [line for line in lines if line != "\n"]
         if delimiter == "\t":
+            _warn_of_counts(path, kept)
             return [line.strip(" \t\n") or line.strip("\n") for line in kept]
         return [cells[0] for cells in _table(path, kept, delimiter)]
     table = [cells for cells in _table(path, filled, delimiter) if any(cells)]
@@ -59,7 +64,31 @@ def _read(path: PathLike, rows: int, ask: Request) -> list[Word]:
         column = min(texts, default=0)
     if short := [row for row, cells in enumerate(table, 1) if len(cells) <= column]:
         raise FileError(path, f"row {short[0]:,} has no cell for its word: mend it")
+    _warn_of_order(path, table, column)
     return [cells[column].strip() or cells[column] for cells in table]
+
+
+def _warn_of_counts(path: PathLike, lines: list[str]) -> None:
+    """GloVe and gensim list "the 4127", commonest first. But "item 1" may well be a word."""
+    found = [re.fullmatch(r".*\S (\d{1,18})\s*", line) for line in lines[:SAMPLE]]
+    counts = [int(match[1]) for match in found if match]
+    if len(counts) == len(found) and counts == sorted(counts, reverse=True) != counts[::-1]:
+        warn(
+            f"{printable(path)}: {quoted(lines[0].strip())} and the other lines were each taken "
+            "for one word: if those numbers are counts, put a tab before them"
+        )
+
+
+def _warn_of_order(path: PathLike, table: list[list[str]], column: int) -> None:
+    """A vocabulary may list each word's row. But a shuffled table keeps its old numbers too."""
+    rows = list(map(str, range(len(table))))
+    for other in set(range(len(table[0]) if len(table) > 2 else 0)) - {column}:
+        cells = [row[other].strip() for row in table if other < len(row)]
+        if cells != rows and set(cells) == set(rows):
+            warn(
+                f"{printable(path)}: the words were taken in the file's order: if column {other} "
+                "gives each one's row, sort the file by it"
+            )
 
 
 def _table(path: PathLike, lines: list[str], delimiter: str) -> list[list[str]]:

@@ -95,3 +95,10 @@ def test_the_real_database(wordnet_dir):
     assert "sausage" not in above and ("dog", "sausage") in hypernyms
     assert {("car", "automobile"), ("automobile", "car")} & set(found.synonyms)
     assert {("hot", "cold"), ("cold", "hot")} <= set(found.antonyms)
+
+
+def test_one_relation_of_it_is_still_closed(packed):
+    wordnet = lf.Constraints.from_wordnet(packed)
+    part = lf.Constraints(hypernyms=wordnet, antonyms=[("up", "down")]).closure()
+    assert wordnet.synonyms and not part.synonyms
+    assert (part.hypernyms, part.antonyms) == (wordnet.hypernyms, [("up", "down")])

@@ -260,3 +260,9 @@ def test_a_broken_file_names_the_line(write, text, message):
 def test_a_broken_workbook_is_refused(write):
     with pytest.raises(ValueError, match="save it as CSV"):
         hypernyms(write(b"PK\x03\x04\0\xff", "a.xlsx"))
+
+
+@pytest.mark.parametrize("line", ["sofa; couch", "telly\ttv => television"])
+def test_a_search_engines_synonyms_are_split_by_commas_alone(write, line):
+    with pytest.raises(ValueError, match="line 2: give 'a, b, c'"):
+        lf.Constraints(synonyms=write(f"fridge => refrigerator\n{line}\n"))

@@ -173,3 +173,35 @@ def test_a_list_of_words_is_chosen_by_column_and_must_fit(write):
     for text in (table("word", "{w}"), "word\tkind\n" + "a\tb\n" * 3):
         with pytest.raises(ValueError, match=r"4 rows and there are [35] words"):
             lf.load(path, words=write(text, "words.tsv"), limit=2)
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        (",word,x,y,z", "{i}.0,{w},{0},{1},{2}"),
+        ("weight,word,x,y,z", "0.{i},{w},{0},{1},{2}"),
+        ("x,y,z,word,count", "{0},{1},{2},{w},1{i}"),
+    ],
+)
+def test_numbers_across_the_words_are_no_dimensions(write, header, row):
+    with pytest.warns(UserWarning, match="3 columns were read as the dimensions"):
+        check(lf.load(write(table(header, row), "a.csv")))
+
+
+@pytest.mark.parametrize("vector", ['{{"values": {v}}}', '["{0}", "{1}"]', "null", '"AAAAPw=="'])
+def test_a_count_does_not_stand_in_for_vectors_that_are_not_read(write, vector):
+    path = write(table("", '{{"text": "{w}", "tokens": 7, "embedding": ' + vector + "}}"))
+    with pytest.raises(ValueError, match="if the vectors are in 'embedding'"):
+        lf.load(path, word_column="text")
+
+
+def test_words_apart_that_may_be_misread(write):
+    rows = write(table("", "{0}\t{1}\t{2}"), "rows.tsv")
+    check(lf.load(rows, words=write(table("", "{w};1{i}"), "a.csv")))
+    assert lf.load(rows, words=write(table("", "item {i}"))).words[0] == "item 0"
+    with pytest.raises(ValueError, match="not read from JSON"):
+        lf.load(rows, words=write(table("", '{{"word": "{w}"}}'), "a.jsonl"))
+    with pytest.warns(UserWarning, match="if those numbers are counts"):
+        lf.load(rows, words=write("the 90\nof 70\nand 70\nto 5\n"))
+    with pytest.warns(UserWarning, match="if column 1 gives each one's row"):
+        lf.load(rows, words=write("and\t2\nof\t1\nthe\t0\nto\t3\n"))
