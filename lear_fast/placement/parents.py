@@ -7,6 +7,7 @@ from .corpus import Corpus, Entries
 from .electorate import Electorate, Features, Poll, Slate, contrasted, loudness, shortlist
 from .geometry import cosines, mix
 from .mentions import Mentions
+from .rewording import Rewording
 from .spelling import GLOSS_KEYS, NAME_KEYS
 from .tally import Reader, Tally
 
@@ -37,6 +38,9 @@ class Parents:
             kinds=NAME_KEYS | GLOSS_KEYS if defined else NAME_KEYS,
         )
         self._mentions = Mentions(corpus, self.in_sight)
+        self._up = groups[:, self._concepts]
+        self._rewording = Rewording(entries.keys["words"], self._up)
+        self._mean_up = self._up.multiply(1 / np.maximum(self._up.sum(axis=1), 1)).tocsr().astype(np.float32)
         sizes = self._voters.sizes
         self._twigs = groups.T @ (sizes[self._concepts] == 0).astype(float) / np.maximum(sizes, 1)
 
@@ -54,7 +58,16 @@ class Parents:
         if self._defined:
             for kind in GLOSS_KEYS:
                 alike[f"{kind}.name"] = self._owned(voters.keys["words"].entries(asked.keys[kind]))
+        from scipy.sparse import csr_matrix
+        from .geometry import normalise, Neighbours
+        w = poll.by_entry["weights.entries"]
+        W = csr_matrix((w.scores, (w.questions, w.targets)), (len(asked), len(self._concepts)))
+        up = (W @ self._mean_up) @ voters.points
+        moved = normalise(poll.queries - W @ voters.points + up)
+        normalise(up)
+        carried = Neighbours.find(moved, voters.points, 10, allowed[self._concepts] & voters._usable)
         nominations = [
+            self._owned(carried.softmax(0.05)).times(0.3),
             *voters.nominations(poll),
             *(votes.times(0.5) for votes in own.values()),
             *(tally.best(4).times(0.05) for tally in alike.values()),
@@ -70,6 +83,10 @@ class Parents:
 
         features = voters.features(poll, candidates, reader)
         features |= self._shape(poll, candidates) | self._cosines(asked, poll, candidates, above)
+        for name, v in (("carried.up", up), ("carried.moved", moved)):
+            features |= contrasted(name, cosines(v, voters.points, self._slots[candidates]), candidates)
+        for name, v in self._rewording.features(asked.keys["words"], self._slots[candidates]).items():
+            features |= contrasted(name, -v if name[10:] in ("surprise","missing","dropped") else v, candidates)
         for name, votes in own.items():
             features[f"{name}_own"] = loudness(reader.sum(votes))
             features[f"{name}_own_above"] = loudness(upper.sum(votes))
