@@ -7,7 +7,6 @@ and sees none of their validation or test questions. Run it again whenever a fea
 """
 
 import argparse
-import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -16,7 +15,7 @@ import numpy as np
 import placing_sets as sets
 import workload
 from sklearn.feature_extraction.text import HashingVectorizer
-from text_cache import MINILM, CachedEncoder
+from text_cache import FOLDER, MINILM, CachedEncoder
 
 import lear_fast as lf
 from lear_fast.io import archive
@@ -29,16 +28,15 @@ from lear_fast.support.threads import serial_blas
 UNITS, EPOCHS, RATE, DECAY = 48, 10, 0.006, 3e-4
 QUESTIONS = 1500  # from each whole taxonomy
 SAMPLES = 24  # small taxonomies cut from each
+SOURCES = {"place": sets.MAIN, "place_defined": sets.SPLIT, "match": ("Food", "Google", "HPO")}
 Random = np.random.Generator
 
 
-def sources(job: str) -> Iterator[lf.Taxonomy]:
-    if job == "match":
-        yield sets.matching("HPO", "validation").tree
-        yield from (with_examples(sets.placing(n, "validation").tree) for n in ("Food", "Google"))
-    else:
-        names = sets.MAIN if job == "place" else sets.SPLIT
-        yield from (sets.placing(name, "validation").tree for name in names)
+def source(job: str, name: str) -> lf.Taxonomy:
+    if (job, name) == ("match", "HPO"):
+        return sets.matching(name, "validation").tree
+    tree = sets.placing(name, "validation").tree
+    return with_examples(tree) if job == "match" else tree
 
 
 def with_examples(tree: lf.Taxonomy) -> lf.Taxonomy:
@@ -51,36 +49,8 @@ def with_examples(tree: lf.Taxonomy) -> lf.Taxonomy:
     )
 
 
-def sample(tree: lf.Taxonomy, tips: list[lf.Concept], rng: Random) -> lf.Taxonomy:
-    """Some 15 to 400 concepts: a few families, from one branch or from all over."""
-    size, ids = np.exp(rng.uniform(np.log(15), np.log(400))), set()
-    if rng.random() < 0.5:
-        for top in tree.ancestors(tips[rng.integers(len(tips))]):
-            if len(below := descendants(tree, top)) > size:
-                break
-        tips = [tip for tip in tips if tip.id in below]
-    most, levels = rng.integers(3, 12), rng.choice([1, 2, 3, 30])
-    for row in rng.permutation(len(tips)):
-        family = tree.children(tips[row].parents[0])
-        ids |= {*rng.permutation(family)[:most], *tree.ancestors(tips[row])[:levels], tips[row].id}
-        if len(ids) > size:
-            break
-    return sets.part(tree, ids)
-
-
-def descendants(tree: lf.Taxonomy, top: str) -> set[str]:
-    found, waiting = set(), [top]
-    while waiting:
-        new = set(tree.children(waiting.pop())) - found
-        found |= new
-        waiting += new
-    return found
-
-
 def read(tree: lf.Taxonomy, encoder: Any) -> Corpus:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "concepts with no known word")
-        return model.read(tree, [], Encoder(encoder, ""), 1, False)
+    return model.read(tree, [], Encoder(encoder, ""), 1, False)
 
 
 def episodes(
@@ -92,7 +62,8 @@ def episodes(
         yield from ((corpus, fold) for fold in lessons.choose(corpus, job, rng, most))
     tips = sets.leaves(tree)
     for number in range(SAMPLES):
-        small, encoder = sample(tree, tips, rng), encoders[rng.choice(3, p=[0.6, 0.25, 0.15])]
+        small = sets.sample(tree, tips, np.exp(rng.uniform(np.log(15), np.log(400))), rng)
+        encoder = encoders[rng.choice(3, p=[0.6, 0.25, 0.15])]
         corpus = read(small, encoder)
         folds = lessons.choose(corpus, job, rng)
         if number % 4 == 0 and folds:  # a bare list of categories, or labels with no synonyms
@@ -111,23 +82,19 @@ def flat(corpus: Corpus) -> np.ndarray:
     return leaves[corpus.entries.has_name()[leaves]]
 
 
-def gather(job: str, encoders: list[Any]) -> tuple[list[str], list[Lessons]]:
-    """The features' names, and the lessons from each source."""
-    rng, names, found = np.random.default_rng(0), [], []
-    for tree in sources(job):
-        encoders[0].warm(tree)
-        parts = []
-        for corpus, hidden in episodes(job, tree, encoders, rng):
-            if not len(hidden):
-                continue
-            if not names:
-                asked = corpus.entries.take(hidden[:1])
-                names = sorted(lessons.view(corpus, job, hidden).slate(asked).features)
-            part = lessons.examine(corpus, job, np.sort(hidden), names).lessons
-            parts.append(part.take(rng.permutation(len(hidden))[: max(corpus.size // 4, 20)]))
-        found.append(Lessons.join(parts))
-        print(job, repr(tree), f"{len(found[-1].right):,} questions", flush=True)
-    return names, found
+def gather(job: str, name: str, encoders: list[Any]) -> tuple[list[str], Lessons]:
+    """The features' names, and the lessons from one taxonomy."""
+    tree, rng, names, parts = source(job, name), np.random.default_rng(0), [], []
+    encoders[0].warm(tree)
+    for corpus, hidden in episodes(job, tree, encoders, rng):
+        if not len(hidden):
+            continue
+        seen, asked = lessons.view(corpus, job, hidden), rng.permutation(hidden)
+        asked, truth = lessons.questions(corpus, job, asked[: max(corpus.size // 4, 20)])
+        names = names or sorted(seen.slate(asked).features)
+        parts.append(lessons.lessons(seen, asked, truth.holds, names))
+    print(f"{job}, {name}: {sum(len(part.right) for part in parts):,} questions", flush=True)
+    return names, Lessons.join(parts)
 
 
 def fit(names: list[str], taught: Lessons) -> Ranker:
@@ -144,12 +111,13 @@ def all_encoders(cache: str) -> list[Any]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--cache", default=workload.FOLDER / "encodings", metavar="FOLDER")
+    parser.add_argument("--cache", default=FOLDER, metavar="FOLDER")
     encoders, state = all_encoders(parser.parse_args().cache), {}
+    sets.expect_warnings()
     with serial_blas():
         for job in lessons.JOBS:
-            names, found = gather(job, encoders)
-            state[job] = fit(names, Lessons.join(found)).to_state()
+            names, found = zip(*(gather(job, name, encoders) for name in SOURCES[job]), strict=True)
+            state[job] = fit(names[0], Lessons.join(found)).to_state()
     archive.write(teaching.PRESETS, "presets", state)
 
 

@@ -6,6 +6,7 @@ LEAR_FAST_DATA names the folder that holds `taxonomies`. docs/placer.md says whe
 import csv
 import gzip
 import os
+import warnings
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cache
@@ -34,6 +35,12 @@ class Task(NamedTuple):
 
     tree: lf.Taxonomy
     questions: list[lf.Concept]
+
+
+def expect_warnings() -> None:
+    """MeSH has a cycle, and some questions are other senses of a word that the taxonomy has."""
+    for message in (".*concepts in cycles", "already in the taxonomy", "concepts with no known"):
+        warnings.filterwarnings("ignore", message)
 
 
 @cache
@@ -92,6 +99,58 @@ def matching(name: str, side: str) -> Task:
         replace(c, synonyms=[s for s in c.synonyms if (c.id, s) not in gone]) for c in tree.values()
     )
     return Task(lf.Taxonomy(rest), asked)
+
+
+def sample(
+    tree: lf.Taxonomy, tips: list[lf.Concept], size: float, rng: np.random.Generator
+) -> lf.Taxonomy:
+    """A little over `size` concepts: the families of a few `tips`, from one branch or from all over."""
+    ids = set()
+    if rng.random() < 0.5:
+        for top in tree.ancestors(tips[rng.integers(len(tips))]):
+            if len(below := _descendants(tree, top)) > size:
+                tips = [tip for tip in tips if tip.id in below]
+                break
+    most, levels = rng.integers(3, 12), rng.choice([1, 2, 3, 30])
+    for row in rng.permutation(len(tips)):
+        family = tree.children(tips[row].parents[0])
+        ids |= {*rng.permutation(family)[:most], *tree.ancestors(tips[row])[:levels], tips[row].id}
+        if len(ids) > size:
+            break
+    return part(tree, ids)
+
+
+def hide(tree: lf.Taxonomy, count: int, rng: np.random.Generator) -> Task:
+    tips = leaves(tree)
+    asked = [tips[row] for row in rng.permutation(len(tips))[:count]]
+    return Task(part(tree, set(tree) - {concept.id for concept in asked}), asked)
+
+
+def spoiled(name: str, count: int, rng: np.random.Generator) -> tuple[lf.Taxonomy, set]:
+    """Some leaves moved, half to any concept that has children and half to a sibling of their
+    parent; and the wrong edges. Only leaves that no preset has seen are moved."""
+    tree, seen, moved = whole(name), placing(name, "validation").tree, {}
+    tips = [tip for tip in leaves(tree) if tip.id not in seen and len(tip.parents) == 1]
+    heads = [id for id in tree if tree.children(id)]
+    for tip in (tips[row] for row in rng.permutation(len(tips))):
+        uncles = [id for up in tree[tip.parents[0]].parents for id in tree.children(up)]
+        places = uncles if len(moved) % 2 else heads
+        places = [id for id in places if id not in tip.parents and id not in moved]
+        if places and tip.id not in moved.values():
+            moved[tip.id] = places[rng.integers(len(places))]
+        if len(moved) == count:
+            break
+    concepts = (replace(c, parents=moved.get(c.id, c.parents)) for c in tree.values())
+    return lf.Taxonomy(concepts), set(moved.items())
+
+
+def _descendants(tree: lf.Taxonomy, top: str) -> set[str]:
+    found, waiting = set(), [top]
+    while waiting:
+        new = set(tree.children(waiting.pop())) - found
+        found |= new
+        waiting += new
+    return found
 
 
 def _bearings(tree: lf.Taxonomy, text: str) -> int:

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import workload
 
 import lear_fast as lf
 
+FOLDER = workload.FOLDER / "encodings"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 

@@ -78,7 +78,7 @@ class Electorate:
     def poll(self, asked: Entries, vectors: Matrix, voters: Array, allowed: Array) -> Poll:
         """`voters` is a mask of the entries that may be neighbours, and `allowed` of the groups."""
         queries = self.metric.apply_each(vectors)
-        near = Neighbours.find(queries, self.points, _NEIGHBOURS, voters & self._usable)
+        near = self.nearest(queries, _NEIGHBOURS, voters)
         usable = (allowed & (self._cohesion > 0))[self._heads]
         centres = Neighbours.find(queries, self._centroids, _CENTROIDS, usable)
         by_entry = {
@@ -99,6 +99,9 @@ class Electorate:
             shares, centroids = index.groups(asked.keys[kind])
             alike_groups |= {f"{kind}.share": shares, f"{kind}.centroid": centroids}
         return Poll(queries, near, by_entry, by_group, alike, alike_groups)
+
+    def nearest(self, queries: Matrix, count: int, voters: Array) -> Neighbours:
+        return Neighbours.find(queries, self.points, count, voters & self._usable)
 
     def nominations(self, poll: Poll) -> list[Tally]:
         spelled = (votes for name, votes in poll.alike_groups.items() if name.endswith(".share"))

@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -23,6 +23,10 @@ DEFAULT = "sentence-transformers/all-MiniLM-L6-v2"
 Source: TypeAlias = str | os.PathLike[str] | Callable[[list[str]], Any] | Vectors
 
 _BATCH = 256
+# What no model's name looks like: a path from the root, or a file of vectors.
+_PATH = re.compile(
+    r"^[./~]|\\|:|/.*/|\.(vec|txt|bin|w2v|glove|np[yz]|[ct]sv|parquet|safetensors|gz|bz2|xz|zip)$"
+)
 _PATIENCE = 3  # seconds of work from which the whole is foretold
 
 
@@ -59,6 +63,7 @@ class Encoder:
         if not isinstance(prefix, str):
             raise ValueError(f"prefix is {quoted(prefix)}: give a text, such as 'query: '")
         self.source, self.prefix = source, prefix
+        self._model: Any = None
         self.name: str | None = None  # by which it can be loaded again
         if isinstance(source, str | os.PathLike) and os.fspath(source):
             path = os.path.expanduser(source)
@@ -74,7 +79,7 @@ class Encoder:
 
     def __call__(self, texts: Sequence[str], threads: int, progress: Watcher) -> Matrix:
         """A row for each text, of which there is at least one."""
-        model = self._model
+        model = self._load(progress)
         if isinstance(model, Vectors):
             means = partial(_mean_of_words, model, self.prefix)
             return _gather(means, texts, _even_batches(texts), 1, progress)
@@ -84,11 +89,19 @@ class Encoder:
         with model.workers(threads) as workers:
             return _gather(model, texts, model.batches(texts), workers, progress)
 
-    @cached_property
-    def _model(self) -> Any:
-        if self.name is not None:
-            return load(self.name) if os.path.isfile(self.name) else Transformer.load(self.name)
-        return Transformer(self.source) if Transformer.accepts(self.source) else self.source
+    def _load(self, progress: Watcher) -> Any:
+        if self.name is None:
+            return Transformer(self.source) if Transformer.accepts(self.source) else self.source
+        if self._model is None:
+            is_path = isinstance(self.source, os.PathLike) or _PATH.search(self.name)
+            if is_path and not os.path.exists(self.name):
+                raise FileNotFoundError(
+                    f"the encoder {quoted(self.name)} is no file or folder: check its path"
+                )
+            with stage(progress, "loading the encoder", 1) as advance:
+                self._model = (load if os.path.isfile(self.name) else Transformer.load)(self.name)
+                advance(1)
+        return self._model
 
 
 def _mean_of_words(vectors: Vectors, prefix: str, texts: list[str]) -> Matrix:
@@ -118,14 +131,14 @@ def _gather(
 ) -> Matrix:
     matrix = np.empty((0, 0), np.float32)
     total, done, foretold = sum(map(len, texts)) + len(texts), 0, False
-    started = time.monotonic()
+    first, started = 0, 0.0
 
     def work(batch: list[int]) -> Matrix:
         chosen = [texts[i] for i in batch]
         return _checked(function(list(chosen)), chosen)
 
     def collect(batch: list[int], rows: Matrix) -> None:
-        nonlocal matrix, done, foretold
+        nonlocal matrix, done, foretold, first, started
         if not done:
             matrix = np.empty((len(texts), rows.shape[1]), np.float32)
         if rows.shape[1] != matrix.shape[1]:
@@ -136,10 +149,12 @@ def _gather(
         matrix[batch] = rows
         done += sum(len(texts[i]) + 1 for i in batch)
         advance(done)
-        if not foretold and (spent := time.monotonic() - started) > _PATIENCE:
+        if not first:  # which includes the model's setting itself up
+            first, started = done, time.monotonic()
+        elif not foretold and (spent := time.monotonic() - started) > _PATIENCE:
             foretold = True
             what = f"encoding {len(texts):,} texts"
-            warn_if_slow(spent * total / done, what, "a smaller encoder is quicker")
+            warn_if_slow(spent * total / (done - first), what, "a smaller encoder is quicker")
 
     with stage(progress, "encoding", total) as advance:
         waiting = iter(batches)

@@ -1,13 +1,14 @@
 """Checks of what callers give a Placer."""
 
 from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
 from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from ..lexicon.concept import Concept
-from ..lexicon.taxonomy import Taxonomy
+from ..lexicon.taxonomy import Taxonomy, hierarchy_of
 from ..numerics.rows import Array
 from ..support.wording import preview, quoted
 from .corpus import Corpus
@@ -82,7 +83,10 @@ def concept_id(name: Any, taxonomy: Taxonomy) -> str:
             f"({preview(concept.id for concept in found)})"
         )
     if not found:
-        raise KeyError(f"no concept has the id or name {quoted(text)}: check it with find()")
+        labels = hierarchy_of(taxonomy).labels
+        close = get_close_matches(text[:200], labels, 1, 0.7)
+        remedy = f"did you mean {quoted(close[0])}?" if close else "give one that the taxonomy has"
+        raise KeyError(f"no concept has the id or name {quoted(text)}: {remedy}")
     return found[0].id
 
 

@@ -51,12 +51,17 @@ def choose(
     return deal(rows, kin, -(-FOLDS * len(rows) // max(len(pool), 1)))
 
 
-def examine(corpus: Corpus, job: str, hidden: Array, names: Sequence[str]) -> Exam:
-    """Asks about the hidden entries. `names` are those of the features that are wanted."""
+def questions(corpus: Corpus, job: str, hidden: Array) -> tuple[Entries, Tally]:
+    """The hidden entries as this job would be asked them, and their right answers."""
     asked = corpus.entries.take(hidden)
     asked = asked.without_definitions() if job == "place" else asked
     truth = Tally.of(corpus.owners[hidden, None], np.ones((len(hidden), 1)))
-    truth = truth if job == "match" else truth.through(corpus.parents)
+    return asked, truth if job == "match" else truth.through(corpus.parents)
+
+
+def examine(corpus: Corpus, job: str, hidden: Array, names: Sequence[str]) -> Exam:
+    """Asks about the hidden entries. `names` are those of the features that are wanted."""
+    asked, truth = questions(corpus, job, hidden)
     guesses = (plain_names if job == "match" else plain_parents)(corpus, hidden, asked)
     hits = {name: truth.holds(answers)[:, 0] for name, answers in guesses.items()}
     return Exam(lessons(view(corpus, job, hidden), asked, truth.holds, names), hits)

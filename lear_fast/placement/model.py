@@ -74,7 +74,7 @@ class Model:
         """The answers to those questions that the encoder can read."""
 
         def encode(texts: list[str]) -> Matrix:
-            self.check(encoder)
+            self.check(encoder, progress)
             return normalise(self._as_wide(encoder(texts, threads, progress), encoder))
 
         asked = self.corpus.read([q[0] for q in questions], [q[1] for q in questions], encode)
@@ -127,14 +127,14 @@ class Model:
             in_order(work, turns, workers(corpus, threads), collect)
         return sorted(found, key=lambda doubt: (doubt.probability, corpus.concepts[doubt.id]))
 
-    def check(self, encoder: Encoder) -> None:
+    def check(self, encoder: Encoder, progress: Watcher) -> None:
         """That it gives the vectors that were fitted."""
         if encoder is self._trusted:
             return
         texts, units = list(self.corpus.rows), self.corpus.entries.units
         rows = np.flatnonzero(units.any(axis=1))
         rows = rows[:: len(rows) // _PROBES + 1]
-        again = self._as_wide(encoder([texts[row] for row in rows], 1, False), encoder)
+        again = self._as_wide(encoder([texts[row] for row in rows], 1, progress), encoder)
         drift = np.linalg.norm(normalise(again) - units[rows], axis=1)
         if drift.max() > _DRIFT:
             raise _other(encoder, f"another vector for {quoted(texts[rows[drift.argmax()]])}")

@@ -1,15 +1,16 @@
 """The candidate parents of a term, and what speaks for each."""
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
-from ..numerics.rows import Array
+from ..numerics.rows import Array, Matrix
 from .corpus import Corpus, Entries
 from .electorate import Electorate, Features, Poll, Slate, contrasted, loudness, shortlist
-from .geometry import cosines, mix
+from .geometry import cosines, mix, normalise
 from .mentions import Mentions
 from .rewording import Rewording
 from .spelling import GLOSS_KEYS, NAME_KEYS
-from .tally import Reader, Tally
+from .tally import Reader, Tally, row_numbers
 
 _DEFINITION_WEIGHT = 2.0  # beside a name's 1, where both sides have definitions
 _ONE_SIDED_WEIGHT = 0.7
@@ -38,9 +39,10 @@ class Parents:
             kinds=NAME_KEYS | GLOSS_KEYS if defined else NAME_KEYS,
         )
         self._mentions = Mentions(corpus, self.in_sight)
-        self._up = groups[:, self._concepts]
-        self._rewording = Rewording(entries.keys["words"], self._up)
-        self._mean_up = self._up.multiply(1 / np.maximum(self._up.sum(axis=1), 1)).tocsr().astype(np.float32)
+        edges = groups[:, self._concepts]
+        self._rewording = Rewording(entries.keys["words"], edges)
+        shares = 1 / np.diff(edges.indptr)[row_numbers(edges)].astype(np.float32)
+        self._up = csr_matrix((shares, edges.indices, edges.indptr), edges.shape)
         sizes = self._voters.sizes
         self._twigs = groups.T @ (sizes[self._concepts] == 0).astype(float) / np.maximum(sizes, 1)
 
@@ -58,14 +60,8 @@ class Parents:
         if self._defined:
             for kind in GLOSS_KEYS:
                 alike[f"{kind}.name"] = self._owned(voters.keys["words"].entries(asked.keys[kind]))
-        from scipy.sparse import csr_matrix
-        from .geometry import normalise, Neighbours
-        w = poll.by_entry["weights.entries"]
-        W = csr_matrix((w.scores, (w.questions, w.targets)), (len(asked), len(self._concepts)))
-        up = (W @ self._mean_up) @ voters.points
-        moved = normalise(poll.queries - W @ voters.points + up)
-        normalise(up)
-        carried = Neighbours.find(moved, voters.points, 10, allowed[self._concepts] & voters._usable)
+        guesses = self._carry_up(poll)
+        carried = voters.nearest(guesses["carried.moved"], 10, allowed[self._concepts])
         nominations = [
             self._owned(carried.softmax(0.05)).times(0.3),
             *voters.nominations(poll),
@@ -83,10 +79,10 @@ class Parents:
 
         features = voters.features(poll, candidates, reader)
         features |= self._shape(poll, candidates) | self._cosines(asked, poll, candidates, above)
-        for name, v in (("carried.up", up), ("carried.moved", moved)):
-            features |= contrasted(name, cosines(v, voters.points, self._slots[candidates]), candidates)
-        for name, v in self._rewording.features(asked.keys["words"], self._slots[candidates]).items():
-            features |= contrasted(name, -v if name[10:] in ("surprise","missing","dropped") else v, candidates)
+        slots = self._slots[candidates]
+        fits = {name: cosines(guess, voters.points, slots) for name, guess in guesses.items()}
+        for name, values in (fits | self._rewording.features(asked.keys["words"], slots)).items():
+            features |= contrasted(name, values, candidates)
         for name, votes in own.items():
             features[f"{name}_own"] = loudness(reader.sum(votes))
             features[f"{name}_own_above"] = loudness(upper.sum(votes))
@@ -104,6 +100,15 @@ class Parents:
                     found[aspect].through(corpus.parents)
                 )
         return Slate(candidates, features, Tally.join(own["weights.entries"], own["votes.broad"]))
+
+    def _carry_up(self, poll: Poll) -> dict[str, Matrix]:
+        """Where the neighbours' parents lie, and where the same step would take each term."""
+        points, weights = self._voters.points, poll.by_entry["weights.entries"]
+        cells = weights.questions, weights.targets
+        blend = csr_matrix((weights.scores, cells), (len(poll.queries), len(points)))
+        up = blend @ self._up @ points
+        moved = poll.queries - blend @ points + up
+        return {"carried.up": normalise(up), "carried.moved": normalise(moved)}
 
     def _barred(self, asked: Entries) -> Tally:
         """No term goes under a concept of its own name, nor under what lies beneath itself.

@@ -153,7 +153,7 @@ class Placer:
             )
         placer._encoder = Encoder(name if encoder is None else encoder, prefix)
         if encoder is not None:
-            placer._fitted().check(placer._encoder)
+            placer._fitted().check(placer._encoder, progress)
         return placer
 
     def __getstate__(self) -> State:

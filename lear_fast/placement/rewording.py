@@ -5,10 +5,9 @@ have it: "aplasia" for "abnormality", say.
 """
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
 from ..numerics.rows import Array
-from .tally import Reader, Sparse, Tally, row_numbers
+from .tally import Sparse, Tally, row_numbers
 
 _FAINTEST = 0.03
 
@@ -54,10 +53,10 @@ class Rewording:
         return {
             "rewording.same": total(rarity * same) / whole,
             "rewording.explained": total(rarity * np.sqrt(explained)) / whole,
-            "rewording.surprise": np.log1p(total(-np.log(0.02 + 0.98 * explained))),
-            "rewording.missing": np.log1p(total(-np.log1p(-self._inherited[word]) * ~same)),
+            "rewording.surprise": -np.log1p(total(-np.log(0.02 + 0.98 * explained))),
+            "rewording.missing": -np.log1p(total(-np.log1p(-self._inherited[word]) * ~same)),
             "rewording.term": total(rarity * same) / (of_term(self._rarity) + 1e-6),
-            "rewording.dropped": np.log1p(np.abs(of_term(firm) - total(firm[word] * same))),
+            "rewording.dropped": -np.log1p(np.abs(of_term(firm) - total(firm[word] * same))),
         }
 
 

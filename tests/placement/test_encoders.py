@@ -1,5 +1,7 @@
 """Texts to vectors, by each kind of encoder."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy.sparse import csr_matrix
@@ -92,3 +94,9 @@ def test_a_model_gives_its_own_vectors_for_any_number_of_threads(model):
 def test_a_folder_that_holds_no_model(model, tmp_path):
     with pytest.raises(OSError, match="cannot load the encoder"):
         lf.encode(["oat"], tmp_path)
+
+
+@pytest.mark.parametrize("name", ["nosuch.vec", "./nosuch", "a/b/nosuch", Path("nosuch")])
+def test_a_missing_file_is_not_taken_for_a_name(name):
+    with pytest.raises(FileNotFoundError, match=r"nosuch.*no file or folder"):
+        lf.encode(["oat"], name)

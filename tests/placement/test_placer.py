@@ -169,6 +169,7 @@ def test_any_shape_of_taxonomy_is_served(shape):
         (lambda p: p.place(pd.DataFrame({"term": ["a"]})), "list or column"),
         (lambda p: p.place(["a", "b"], definitions="c"), "1 definitions for 2 terms"),
         (lambda p: p.match("a", within="soap"), "no concept has the id or name 'soap'"),
+        (lambda p: p.match("a", within="Drink"), "did you mean 'Drinks'"),
         (lambda p: p.match("a", within=[]), "within is empty"),
         (lambda p: lf.Placer(bag).place("a"), "not fitted"),
         (lambda p: lf.Placer(bag, sead=1), "did you mean 'seed'"),

@@ -1,0 +1,127 @@
+"""What each kind of evidence adds to placing: python benchmarks/placing_evidence.py
+
+A ranker is trained from nothing with each kind left out, and with LEAR's features put in. It is
+scored on the validation leaves and, by cross-validation, on the leaves that `fit` would learn from.
+The candidates stay the same throughout.
+"""
+
+import argparse
+from collections.abc import Sequence
+
+import numpy as np
+import placing_sets as sets
+from placing import Row, show
+from text_cache import FOLDER, MINILM, CachedEncoder
+
+import lear_fast as lf
+from lear_fast.numerics.rows import directions_and_lengths
+from lear_fast.numerics.scores import above, just_above
+from lear_fast.placement import lessons, model
+from lear_fast.placement.corpus import Corpus, Entries
+from lear_fast.placement.encoders import Encoder
+from lear_fast.placement.geometry import cosines, mix, normalise
+from lear_fast.placement.ranker import Lessons, Ranker, probabilities
+from lear_fast.placement.tally import Tally
+from lear_fast.support.threads import serial_blas
+
+# The features whose names start so.
+KINDS = {
+    "local weights": ("weights.", "carried."),
+    "softmax votes": ("votes.", "centroids.votes"),
+    "all votes": ("weights.", "carried.", "votes.", "centroids.votes"),
+    "cosines": ("cosines.", "centroids.c", "centroids.above", "plain."),
+    "spelling": ("letters.", "words.", "ending.", "beginning.", "rewording."),
+    "definitions' words": ("gloss.", "opening.", "in_gloss."),
+    "all words and letters": (
+        *("letters.", "words.", "ending.", "beginning.", "rewording.", "in_name."),
+        *("gloss.", "opening.", "in_gloss."),
+    ),
+    "shape": ("shape.",),
+}
+LEAR = ("lear.cosine", "lear.entailment", "lear.parent", "lear.length", "lear.longer")
+UNITS, EPOCHS, RATE, DECAY, FOLDS = 32, 5, 0.006, 4, 3
+
+
+def lear(corpus: Corpus, hidden: np.ndarray, asked: Entries, table: np.ndarray) -> np.ndarray:
+    """Of a space that is specialised on the concepts in sight, with the questions carried in."""
+    ids, weight = list(corpus.taxonomy), 2.0 * asked.has_definition().any()
+    rows = np.setdiff1d(np.arange(corpus.size), hidden)
+    edges = corpus.edges[~np.isin(corpus.edges[:, 0], hidden)].tolist()
+    pairs = lf.Constraints(hypernyms=[(ids[child], ids[parent]) for child, parent in edges])
+    vectors = lf.Vectors([ids[row] for row in rows], mix(corpus.entries.take(rows), weight))
+    space = lf.Specialiser(preset="balanced", threads=1, progress=False)
+    points, lengths = directions_and_lengths(space.fit(vectors, pairs.closure()).vectors_.matrix)
+    queries, own = directions_and_lengths(space.transform(mix(asked, weight)))
+    slots = np.searchsorted(rows, table)
+    sides = cosines(queries, points, slots), own[:, None], lengths[slots]
+    rules = above(*sides, "d2"), just_above(*sides, "d2")
+    planes = sides[0], *rules, np.log(sides[2]), np.log(sides[2] / sides[1])
+    return np.stack(planes, axis=2, dtype=np.float32)
+
+
+def gather(name: str, encode: CachedEncoder) -> tuple[list[str], Lessons, Lessons]:
+    """The features' names, the lessons from the taxonomy's own leaves, and the validation's."""
+    tree, questions = sets.placing(name, "validation")
+    corpus = model.read(tree, [], Encoder(encode, ""), 1, False)
+    job = "place_defined" if questions[0].definition else "place"
+    texts = [c.label for c in questions], [c.definition for c in questions]
+    asked = corpus.read(*texts, lambda new: normalise(encode(new)))
+    truth = Tally.of_lists([[corpus.concepts[id] for id in c.parents] for c in questions])
+    turns = [
+        (hidden, corpus.entries.take(hidden), Tally.of_sparse(corpus.parents[hidden]))
+        for hidden in lessons.choose(corpus, job, np.random.default_rng(0))
+    ]
+    parts = []
+    for hidden, entries, right in [*turns, (np.empty(0, int), asked, truth)]:
+        slate = lessons.view(corpus, job, hidden).slate(entries)
+        names, table = sorted(slate.features), slate.candidates
+        features = np.dstack([slate.matrix(names), lear(corpus, hidden, entries, table)])
+        parts.append(Lessons(features, table >= 0, right.holds(table)))
+    return [*names, *LEAR], Lessons.join(parts[:-1]), parts[-1]
+
+
+def score(names: Sequence[str], own: Lessons, new: Lessons, out: tuple[str, ...]) -> np.ndarray:
+    """Top-1, and the mean of minus the log probability of the truth."""
+    kept = [column for column, name in enumerate(names) if not name.startswith(out)]
+    own, new = (part._replace(features=part.features.take(kept, 2)) for part in (own, new))
+    rng, folds = np.random.default_rng(0), np.arange(len(own.right)) % FOLDS
+    members, tried = [], []
+    for fold in range(FOLDS):
+        rows = np.flatnonzero(folds != fold)
+        order = np.hstack([rng.permutation(rows) for _ in range(EPOCHS)])
+        start = Ranker.random([names[column] for column in kept], own, UNITS, rng)
+        members.append(start.taught(own, order, RATE, 0, DECAY / len(rows)))
+        tried.append(_marks(members[-1], own.take(folds == fold)))
+    return np.hstack([*tried, _marks(Ranker.mean(members), new)]).mean(axis=1)
+
+
+def _marks(ranker: Ranker, asked: Lessons) -> np.ndarray:
+    chances, right = probabilities(ranker.scores(asked.features, asked.present)), asked.right
+    truth = np.where(right.any(axis=1), (chances * right).sum(axis=1), 1 - chances.sum(axis=1))
+    return np.stack([right[np.arange(len(right)), chances.argmax(axis=1)], -np.log(truth + 1e-4)])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition(":")[0])
+    parser.add_argument("--sets", nargs="+", default=sets.MAIN, metavar="NAME")
+    parser.add_argument("--cache", default=FOLDER, metavar="FOLDER", help="for the encodings")
+    args = parser.parse_args()
+    sets.expect_warnings()
+    cases = {"everything": LEAR, "with LEAR's features": ()}
+    cases |= {f"without {kind}": LEAR + starts for kind, starts in KINDS.items()}
+    rows: dict[str, Row] = {case: {} for case in cases}
+    totals = {case: np.zeros(2) for case in cases}
+    with serial_blas():
+        for name in args.sets:
+            gathered = gather(name, CachedEncoder(MINILM, args.cache))
+            for case, out in cases.items():
+                found = score(*gathered, out)
+                rows[case][name] = found[0]
+                totals[case] += found / len(args.sets)
+    for case, (top1, loss) in totals.items():
+        rows[case] |= {"mean": top1, "log loss": loss}
+    show("top 1", rows)
+
+
+if __name__ == "__main__":
+    main()
