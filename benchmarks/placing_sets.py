@@ -169,8 +169,9 @@ def _draw(concepts: list[lf.Concept], count: int, side: str) -> tuple[list, list
 def _moved_up(
     tree: lf.Taxonomy, concepts: Iterable[lf.Concept], kept: Collection[str]
 ) -> list[lf.Concept]:
-    def above(id: str) -> list[str]:
-        return [up for p in tree[id].parents for up in ([p] if p in kept else above(p))]
+    def above(*path: str) -> list[str]:
+        parents = (p for p in tree[path[-1]].parents if p not in path)  # MeSH has a cycle
+        return [up for p in parents for up in ([p] if p in kept else above(*path, p))]
 
     return [replace(c, parents=list(dict.fromkeys(above(c.id)))) for c in concepts]
 
