@@ -104,7 +104,7 @@ def matching(name: str, side: str) -> Task:
 def sample(
     tree: lf.Taxonomy, tips: list[lf.Concept], size: float, rng: np.random.Generator
 ) -> lf.Taxonomy:
-    """A little over `size` concepts: the families of a few `tips`, from one branch or from all over."""
+    """A little over `size` concepts: the families of a few `tips`, from one branch or many."""
     ids = set()
     if rng.random() < 0.5:
         for top in tree.ancestors(tips[rng.integers(len(tips))]):

@@ -33,7 +33,7 @@ class Rewording:
 
     def features(self, asked: Sparse, candidates: Array) -> dict[str, Array]:
         """`candidates` are rows of the words."""
-        width, slots = self._words.shape[1], candidates.size
+        slots = candidates.size
         theirs = self._words[candidates.ravel()]
         slot, word = row_numbers(theirs), theirs.indices
         cells = (slot // candidates.shape[1]).astype(np.int64) << 32 | word
