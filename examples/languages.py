@@ -10,7 +10,12 @@ import lear_fast as lf
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # German nouns keep their capital, as the encoder knows them best so.
-QUESTIONS = [("Pferd", "Tier"), ("cavallo", "animale"), ("konj", "životinja"), ("Pferd", "animal")]
+QUESTIONS = [
+    ("Lastwagen", "Fahrzeug"),
+    ("cavallo", "animale"),
+    ("konj", "životinja"),
+    ("Pferd", "animal"),
+]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("wordnet", help="WordNet's dict folder")

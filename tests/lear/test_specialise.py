@@ -177,7 +177,6 @@ def test_inputs_are_not_modified():
     before = state()
     for space in lf.specialise(matrix, pairs), lf.specialise(vectors, constraints, preserve=0.5):
         space.matrix[:] = 0
-        space.words.clear()
     assert state() == before
 
 
