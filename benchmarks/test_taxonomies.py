@@ -133,7 +133,7 @@ def growth(path, small):
         (outline, ".txt", 50),
         (nested, ".json", 100),
         (obo, ".obo", 50),
-        (skos, ".ttl", 200),
+        (skos, ".ttl", 100),
     ],
 )
 def test_ten_times_the_size(row, folder, form, suffix, share):

@@ -122,6 +122,33 @@ cdef inline int32_t number_of(numbers, term) except -1:
     return <object>known if known else numbers[term]
 
 
+def join_rows(list columns not None, str mark not None):
+    """Each row's cells that are not empty, with the mark between them."""
+    cdef list column, paths = [], cells = []
+    cdef Py_ssize_t row
+    for row in range(min(map(len, columns), default=0)):
+        del cells[:]
+        for column in columns:
+            if len(<str?>column[row]):
+                cells.append(column[row])
+        paths.append(mark.join(cells))
+    return paths
+
+
+def cut_last(list paths not None, str mark not None):
+    """What stands before each path's last mark, and after it. Siblings in a run share the first."""
+    cdef list heads = [], tails = []
+    cdef str path, head = ""
+    cdef Py_ssize_t at
+    for path in paths:
+        at = path.rfind(mark)
+        if at != len(head) or not path.startswith(head):
+            head = path[: max(at, 0)]
+        heads.append(head)
+        tails.append(path[at + len(mark) :] if at >= 0 else path)
+    return heads, tails
+
+
 def any_starts(list texts not None, str letters not None):
     """Whether some text starts with one of these letters."""
     cdef str text

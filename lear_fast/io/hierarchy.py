@@ -119,7 +119,7 @@ def misspelled(tree: Hierarchy) -> list[str]:
     """Where names are the ids, "Tea" and "tea" are two, and a slip cuts off a whole branch."""
     above = [tree.ids[row] for row in np.flatnonzero(np.bincount(tree.edges[:, 1])).tolist()]
     spellings = {fold(name): name for name in above}
-    names = tree.ids if tree.layout == "pairs" else above
+    names = tree.ids if tree.layout == "pairs" else above * (len(spellings) < len(above))
     twins = [(name, other) for name in names if (other := spellings.get(fold(name), name)) != name]
     return note("names that differ only in case or spelling of accents, kept apart", twins)
 

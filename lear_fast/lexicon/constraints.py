@@ -42,6 +42,7 @@ class Constraints:
 
     _terms: list[Word]
     _pairs: dict[str, Indices]
+    _by_sense: str
 
     def __init__(
         self,

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lear_fast._texts import Index, any_starts, number_pairs, split
+from lear_fast._texts import Index, any_starts, cut_last, join_rows, number_pairs, split
 from lear_fast.io.tables.pairs import Numbering
 
 TEXTS = st.lists(st.text("ab'é€😀", max_size=2), max_size=200)
@@ -47,5 +47,11 @@ def test_the_others(texts, others):
     assert index.rows(others).tolist() == list(map(index.row, others)) == expected
     assert index.distinct == len(set(texts))
     assert any_starts(texts, "'€") == any(text.startswith(("'", "€")) for text in texts)
+    rows = zip(texts, others, strict=False)
+    assert join_rows([texts, others], "a") == ["a".join(filter(None, row)) for row in rows]
+    for mark in ("a", "ab"):
+        paths = list(map("".join, zip(texts, others, strict=False)))
+        cut = list(zip(*cut_last(paths, mark), strict=True))
+        assert cut == [path.rpartition(mark)[::2] for path in paths]
     terms = [term for pair in zip(texts, others, strict=False) for term in pair]
     assert number_pairs(Numbering(), texts, others).tolist() == Numbering().of(terms).tolist()

@@ -1,7 +1,9 @@
 """Level columns, which spell out a path from left to right."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
+from ..._texts import join_rows
 from ...support.wording import printable, quoted, warn
 from ..hierarchy import Draft, note
 from ..streams import FileError
@@ -18,10 +20,7 @@ def read(sheet: Sheet) -> tuple[Draft, Sequence[int]]:
     _check_direction(sheet, columns)
     ids, leaves = sheet.take("id"), sheet.take("label")
     mark = STEP if any(">" in "".join(cells) for cells in [*columns, leaves]) else JOINT
-    steps = zip(*columns, strict=True)
-    if mark == STEP:
-        steps = map(_own_steps, steps)  # type: ignore[assignment]
-    found = [mark.join(filter(None, row)) for row in steps]
+    found = join_rows(_own_steps(columns) if mark == STEP else columns, mark)
     if leaves:
         repeats = plan.name(plan["label"][0]).kind == "label"  # a name may be the last level's
         found = [
@@ -75,9 +74,12 @@ def fill_down(sheet: Sheet) -> None:
                 return
 
 
-def _own_steps(row: tuple[str, ...]) -> list[str]:
+def _own_steps(columns: list[list[str]]) -> list[list[str]]:
     """A search index repeats the whole path in each level."""
-    return [cell.removeprefix(left + JOINT) for left, cell in zip(("", *row), row, strict=False)]
+    return columns[:1] + [
+        [cell.removeprefix(left + JOINT) for left, cell in zip(above, cells, strict=True)]
+        for above, cells in pairwise(columns)
+    ]
 
 
 def _check_direction(sheet: Sheet, columns: list[list[str]]) -> None:

@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from ..._texts import Index
+from ..._texts import Index, cut_last
 from ...support.wording import quoted
 from ..hierarchy import Draft, Listing
 from ..sources import FREE_SIZE
@@ -88,14 +88,13 @@ def draft(
 ) -> tuple[Draft, Sequence[int]]:
     """A concept for each prefix, listed or not; and the row there of each path."""
     places: Sequence[int] = range(len(paths))
-    above = [path.rpartition(mark)[0] for path in paths]
+    above, labels = cut_last(paths, mark)
     if any(compress(above, (Index(paths).rows(above) < 0).tolist())):
         listed = paths
         paths, places = _with_prefixes(source, listed, above, mark)
-        above = [path.rpartition(mark)[0] for path in paths]
+        above, labels = cut_last(paths, mark)
         ids = spread(ids, places, len(paths)) if ids else ids
         lines = np.asarray(lines)[np.searchsorted(places, np.arange(len(paths)))].tolist()
-    labels = [path.rpartition(mark)[2] for path in paths]
     rows = list(compress(range(len(paths)), above))
     parents = list(filter(None, above))
     if any(ids):
