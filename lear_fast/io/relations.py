@@ -15,8 +15,8 @@ from .tables import cells, frames, headers, pairs
 from .tables.layouts import Columns
 from .tables.pairs import Pairs
 from .tables.rows import SAMPLE, Table
-from .taxonomies import lines, roles, syntax, tabular, walking
-from .taxonomies.plans import Plan
+from .taxonomies import doubts, lines, roles, syntax, tabular, walking
+from .taxonomies.plans import Plan, sample_columns
 
 NO_PAIRS = Pairs([], np.empty((0, 2), np.int32))
 
@@ -39,8 +39,8 @@ def from_file(path: PathLike, relation: str, columns: Columns, encoding: str | N
     table, plan = planned
     if plan and _is_taxonomy(table, plan, relation):
         return _of_draft(tabular.read(table, plan, by_label=True), path, relation)
-    if relation == "hypernyms" and not plan:
-        _check_pairs(table)
+    if relation == "hypernyms":
+        _check_pairs(table, plan)
     return pairs.read(table, relation, None)
 
 
@@ -51,8 +51,8 @@ def from_frame(names: list[Any], values: list[list[Any]], relation: str, columns
         if plan and (plan.start > top.named or _is_taxonomy(top, plan, relation)):
             draft = tabular.read(frames.table(taxonomies.FRAME, names, values), plan, by_label=True)
             return _of_draft(draft, taxonomies.FRAME, relation)
-        if relation == "hypernyms" and not plan:
-            _check_pairs(top)
+        if relation == "hypernyms":
+            _check_pairs(top, plan)
     return pairs.from_frame(names, values, relation, columns)
 
 
@@ -96,13 +96,20 @@ def _of_draft(draft: Draft, path: PathLike, relation: str) -> Pairs:
     return of_hierarchy(link(draft, path), "label")[relation]
 
 
-def _check_pairs(table: Table) -> None:
-    """Where no header tells of a hierarchy, the cells may still speak against reading pairs."""
+def _check_pairs(table: Table, plan: Plan | None) -> None:
+    """The cells may speak against reading pairs, above all where no header tells of a hierarchy."""
+    if plan:
+        doubts.warn_of_relations(table.source, plan.header, sample_columns(table, plan.start))
+        return
     rows = [row for row in table.sample if row.filled > 1 and not row.comment]
     marked = [row for row in rows if _ARROWS.intersection(row.cells[1:-1])]
     if 2 * len(marked) > len(rows):
         problem = "an arrow does not tell which word is the general one: give two columns"
         raise FileError(table.source, f"{problem}, headed child and parent", marked[0].line)
+    keyed = [row for row in rows if re.search(r"\w:( |$)", row.cells[0])]
+    if table.delimiter in (",", ";", " ") and len(keyed) == len(rows) > 1:
+        problem = "a colon does not tell which side is the general one: give two columns"
+        raise FileError(table.source, f"{problem}, headed child and parent", keyed[0].line)
     pairs = {tuple(row.cells) for row in rows[1:]}
     if len(pairs) < 5 or any(len(pair) != 2 for pair in pairs):
         return
@@ -138,6 +145,7 @@ def _is_taxonomy(table: Table, plan: Plan, relation: str) -> bool:
     if plan.structure == "parent":
         described = bool((plan["id"] and (plan["label"] or plan["definition"])) or plan["obsolete"])
         described |= not paired and len(plan["label"]) > 1  # "item, itemLabel"
+        described |= bool(plan["id"]) and [headers.parse(n).kind for n in names].count("level") > 1
         spelled = " > " in "".join(cell for row in table.sample[:50] for cell in row.cells)
         unpaired = not paired and len(plan["parent"]) == 1 and (len(names) > 2 or bool(plan["id"]))
         return described or spelled or (unpaired and (len(names) > 2 or bool(table.delimiter)))

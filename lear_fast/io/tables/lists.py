@@ -53,7 +53,8 @@ def to_cell(text: str) -> str:
 
 
 def to_cell_of_several(texts: Sequence[str]) -> str:
-    if any(_FRAGILE.search(text) or _MARKS.search(text) for text in texts):
+    lone = len(texts) == 1 and "," in texts[0]  # it would look like a list
+    if lone or any(_FRAGILE.search(text) or _MARKS.search(text) for text in texts):
         return _as_list(texts)
     return guard("|".join(texts))
 

@@ -13,11 +13,14 @@ from ..tables.rows import SAMPLE, Line
 from . import paths
 
 _BULLET = re.compile(
-    r"(?:[-*+\u2022\u25e6\u25aa\u2023\u2013\u00b7]|o(?=\t)|\d{1,3}[.)]|[a-z][.)])\s+"
+    r"(?:[-*+\u2022\u25e6\u25aa\u2023\u2013\u2014\u00b7]|o(?=\t)|\d{1,3}[.)]|[a-z][.)])\s+"
 )
 _CAPITAL = re.compile(r"(?:[A-Z]|[IVX]+|[ivx]+)[.)]\s+")  # a bullet only if every line has one
-# Also as `tree` draws it, and as a wiki repeats its bullet.
-_INDENT = re.compile(r"(?:[\s\u2502\u251c\u2514\u2500]|[|`+]--+|\|(?=\s))*(?:[-*]{1,20}(?=[-*] ))?")
+# Also as `tree` draws it, and as a wiki or a shop's menu repeats its bullet.
+_INDENT = re.compile(
+    r"(?:[\s\u2502\u251c\u2514\u2500]|[|`+]--+|\|(?=\s)|[-\u2014]{1,4}(?= [-\u2014]{1,4} ))*"
+    r"(?:[-*\u2014]{1,20}(?=[-*\u2014] ))?"
+)
 _MARKDOWN = (".md", ".markdown")
 _HEADING = re.compile(r"(#{1,6}) +(?=\S)")
 _MARKUP = re.compile(r"\*\*([^*]+)\*\*|\[([^][]+)\]\([^() ]*\)")

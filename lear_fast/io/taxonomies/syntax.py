@@ -24,11 +24,13 @@ _STARTS = {
     "json": r'\{\s*("[^\n]*"\s*:|\}\s*$)|\[\s*(\{\s*"|\[\s*"|"[^\n]*"\s*[,\]]|\]\s*$)',
     "yaml": r"%YAML|---[ \t]*\n(- |[^\n]*:\s)",
     "owl": r"(Prefix|Ontology)(\(|: +\S*:? *<)",
+    "diagram": r"(strict )?(di)?graph\b[^\n{]*\{|(graph|flowchart) +(TD|TB|BT|LR|RL)\b|@start\w+\n",
     "pointer": r"version https://git-lfs",
 }
 _REFUSED = {
     "page": "this is a web page, and not the file that it shows: download the raw file",
     "owl": "OWL's functional and Manchester syntaxes are not read: save it as RDF/XML or Turtle",
+    "diagram": "Graphviz, Mermaid and PlantUML are not read: give columns headed child and parent",
     "pointer": "this is a Git LFS pointer, and not the file itself: download the raw file",
 }
 

@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from itertools import compress
+from itertools import filterfalse
 
-from ...support.wording import preview, printable, warn
 from ..hierarchy import Draft, note
 from ..tables import lists
-from ..tables.rows import Table, is_number
-from . import levels, parents, paths
+from ..tables.rows import Table
+from . import doubts, levels, parents, paths
 from .plans import Plan
 from .sheet import Sheet
 
 _YES = {"true", "t", "yes", "y", "1", "1.0", "x", "wahr", "vrai"}
 _GONE = re.compile(r"obsolete|deprecated|retired|withdrawn|deleted", re.I)
+_NO_LEVEL = {"", *lists.BLANKS}
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -23,7 +23,9 @@ def read(table: Table, plan: Plan, *, by_label: bool = False) -> Draft:
     obsolete = _drop_obsolete(sheet)
     places: Sequence[int] = range(len(sheet.lines))
     if plan.structure in ("parent", "children") and not parents.are_paths(sheet):
+        _label_by_levels(sheet)
         draft = parents.read(sheet, by_label)
+        doubts.warn_of_relations(sheet.source, plan.header, sheet.cells.values())
         draft.obsolete = {cell for row in obsolete for cell in row}
     elif plan.structure == "tree_number":
         draft = _by_numbers(sheet)
@@ -36,6 +38,7 @@ def read(table: Table, plan: Plan, *, by_label: bool = False) -> Draft:
     draft.synonyms = lists.listing(
         [paths.spread(sheet.cells[column], places, count) for column in plan["synonyms"]]
     )
+    doubts.warn_of_commas(sheet, draft)
     if definitions := sheet.take("definition"):
         draft.definitions = paths.spread(definitions, places, count)
     titles = [
@@ -45,7 +48,7 @@ def read(table: Table, plan: Plan, *, by_label: bool = False) -> Draft:
         *table.notes,
         *note("title rows skipped", titles),
         *note("obsolete, and left out", [row[0] for row in obsolete]),
-        *_unused(sheet),
+        *doubts.unused(sheet),
     ]
     return draft
 
@@ -70,6 +73,18 @@ def _drop_obsolete(sheet: Sheet) -> list[list[str]]:
         levels.fill_down(sheet)  # the rows below may lean on one that goes
     sheet.drop(gone)
     return found
+
+
+def _label_by_levels(sheet: Sheet) -> None:
+    """Where ids and parents have no names beside them, a row's last level is its name."""
+    plan = sheet.plan
+    tiers = [column for column in sheet.cells if plan.name(column).kind == "level"]
+    tiers = [column for column in tiers if plan.name(column).form != "id"]
+    if len(tiers) > 1 and plan["id"] and not any(any(sheet.cells[c]) for c in plan["label"]):
+        tiers.sort(key=lambda column: plan.name(column).number or 0, reverse=True)
+        rows = zip(*map(sheet.column, tiers), strict=True)
+        sheet.cells[tiers[0]] = [next(filterfalse(_NO_LEVEL.__contains__, r), "") for r in rows]
+        plan.roles["label"], plan.given = tiers[:1], plan.given | {"label"}
 
 
 def _by_numbers(sheet: Sheet) -> Draft:
@@ -113,22 +128,3 @@ def _name_their_paths(labels: list[str], ids: list[str], found: list[str], mark:
     listed = set(found)
     closed = listed.issuperset(filter(None, (path.rpartition(mark)[0] for path in found)))
     return closed and len(listed) == len(found) and "" not in listed
-
-
-def _unused(sheet: Sheet) -> list[str]:
-    plan = sheet.plan
-    left = [c for c, cells in sheet.cells.items() if c not in sheet.used and any(cells)]
-    if plan.structure == "levels" and not plan.given:
-        words = [
-            not plan.name(c).kind
-            and not re.search("note|comment|remark|url|slug|date", str(plan.title(c)), re.I)
-            and not is_number(next(filter(None, sheet.cells[c])))
-            for c in left
-        ]
-        if doubtful := [plan.title(column) for column in compress(left, words)]:
-            warn(
-                f"{printable(sheet.source)}: the columns {preview(doubtful)} were not read: if "
-                "they are levels too, list all the levels in columns="
-            )
-    titles = [plan.title(column) for column in left]
-    return [f"columns not used: {preview(titles, 30)}"] if left else []

@@ -28,9 +28,17 @@ def find(table: Table) -> Plan | None:
     plan = Plan(start, [], {})
     if len(used) in (2, 3) and (found := _by_numbers(cells, used) or _by_ids(cells, used)):
         plan.roles = found
+        if plan["parent"] and table.named and start:
+            plan.header = table.sample[start - 1].cells
+            _warn_of_parents(table, plan)
         numbers = cells[plan["tree_number"][0]] if plan["tree_number"] else ["0"]
         if not re.search(r"\d", numbers[0]) and len(numbers[0]) > 1:
             _take_header(table, plan)
+        return plan
+    if len(used) == 3 and not table.named and (found := _by_ids([c[1:] for c in cells], used)):
+        plan.roles = found
+        _take_header(table, plan)
+        _warn_of_parents(table, plan)
         return plan
     for column in (used[0], used[-1]) if len(used) > 1 else ():
         if "id" not in plan.roles and _are_ids(cells[column]):
@@ -50,6 +58,13 @@ def find(table: Table) -> Plan | None:
                 "header of level columns: if it is a path, put level 1, level 2, ... above it"
             )
     return plan if plan.structure else None
+
+
+def _warn_of_parents(table: Table, plan: Plan) -> None:
+    warn(
+        f"{printable(table.source)}: {quoted(plan.title(plan['parent'][0]))} was taken for the "
+        "parents, as its cells are ids: if that is right, head it parent or say so with columns="
+    )
 
 
 def _take_header(table: Table, plan: Plan) -> int:
@@ -77,8 +92,11 @@ def _by_ids(cells: list[list[str]], used: list[int]) -> dict[str, list[int]]:
         for parent, label in (used[1:], used[:0:-1]):
             named = set(cells[parent]) - {"", "0", "-1", *BLANKS}
             worded = not any(map(is_number, cells[label])) and not _are_ids(cells[label])
+            # Depths and sort orders are small numbers too, but leave out none and no cell.
+            counted = set(map(str, range(1, len(named) + 1))) == set(cells[parent]) - {"0"}
             if (
                 named
+                and not counted
                 and named <= set(ids)
                 and worded
                 and 2 * len(set(cells[label])) > len(ids) > len(named)

@@ -40,6 +40,7 @@ def test_marks_within_labels_stay(write):
         (lines("path", '"{path}",'), "a.csv"),
         (lines("", "- {path}"), "a.txt"),
         (OUTLINE, "a.txt"),
+        *((OUTLINE.replace("  ", dash), "a.txt") for dash in ("- ", "-- ", "\u2014 ")),
         (OUTLINE.replace("  ", "\t"), "a.tsv"),
         (f"```\n{OUTLINE}```\n", "a.txt"),
         (lines("Our range\n", "{indent}- {name}"), "a.txt"),
@@ -97,3 +98,16 @@ def test_markup_is_never_read_as_pairs(write, text, message):
 
 def test_a_lone_path(write):
     assert lf.Taxonomy.load(write("Food > Tea\n", "a.txt"))["Food > Tea"].parents == ("Food",)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("graph TD\n  Food --> Tea\n", "Mermaid"),
+        ('digraph G {\n  "Food" -> "Tea";\n}\n', "Graphviz"),
+        ("Food: Drinks, Fruit\nDrinks: Tea, Coffee\n", "a colon does not tell"),
+    ],
+)
+def test_what_is_no_list_of_pairs(write, text, message):
+    with pytest.raises(ValueError, match=message):
+        lf.Constraints(hypernyms=write(text, "a.txt"))

@@ -31,6 +31,7 @@ TABLES = {
     "a classification": lines("Order,Type,Code,Parent,Description", "9{id},a,{id},{parent},{name}"),
     "labels by any name": lines("key,pid,caption,url", "{id},{parent},{name},http://x/{id}"),
     "ids and levels": lines("ID,Parent,Name,Tier 1,Tier 2,Tier 3", "{id},{parent},{name},a,b,c"),
+    "labels in levels": lines("L1,L2,L3,Category ID,Parent ID", "{levels},{id},{parent}"),
     "children": lines("id,name,children", "{id},{name},{children}"),
     "edges with labels": lines(
         "item,itemLabel,superclass,superclassLabel", "Q{id},{name},Q{parent},{above}", PLACED
@@ -224,3 +225,40 @@ def test_the_manual_prints_the_names():
     manual = (Path(__file__).parents[3] / "docs" / "taxonomies.md").read_text("utf-8")
     section = manual.partition("### Names of columns")[2].partition("\n#")[0]
     assert dict(re.findall(r"^\| `(\w+)` \| (.+?) \|", section, re.M)) == headers.NAMES
+
+
+def both_ways(path):
+    return path, pytest.importorskip("pandas").read_csv(path)
+
+
+def test_parents_under_an_unknown_name_get_a_warning(write):
+    for source in both_ways(write(lines("Nr,Text,Ober", "{id},{name},{parent}"), "a.csv")):
+        with pytest.warns(UserWarning, match="'Ober' was taken for the parents"):
+            check(source)
+
+
+def test_depths_are_no_parents(write):
+    text = "id,name,depth\n1,Food,0\n2,Drinks,1\n3,Tea,2\n4,Fruit,1\n5,Pears,2\n"
+    for source in both_ways(write(text, "a.csv")):
+        with pytest.raises(ValueError, match="layout is unclear"):
+            lf.Taxonomy.load(source)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("child,parent,relation\ntea,drink,is_a\nleaf,tea,part_of\n", "every row was read as is-a"),
+        ('id,parent,name,synonyms\n1,,drink,"brew, potion"\n2,1,tea,chai\n', "were not split"),
+        ('Category,Subcategories\nFood,"Tea, Fruit"\nTools,Saws\n', "were not split"),
+    ],
+)
+def test_cells_that_may_mean_more(write, text, message):
+    with pytest.warns(UserWarning, match=message):
+        lf.Taxonomy.load(write(text, "a.csv"))
+
+
+def test_other_relations_among_pairs(write):
+    path = write("child,relation,parent\ntea,is_a,drink\nleaf,part_of,tea\n", "a.csv")
+    for source in both_ways(path):
+        with pytest.warns(UserWarning, match="'relation' has 'is_a', 'part_of'"):
+            lf.Constraints(hypernyms=source)
