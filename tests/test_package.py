@@ -43,6 +43,17 @@ def test_importing_and_training_load_no_heavy_library(tmp_path):
     assert trained <= {"scipy"}  # it counts the cycles among the hypernyms
 
 
+def test_a_query_by_command_loads_no_heavy_library(sample, tmp_path):
+    sample[0].save(tmp_path / "space.npz")
+    code = (
+        "import sys; from lear_fast.cli import main;"
+        "assert main(['query', 'space.npz', 'dog']) == 0; print(*sys.modules)"
+    )
+    done = python("-c", code, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert not HEAVY & set(done.stdout.splitlines()[-1].split())
+
+
 def test_a_missing_extra_says_what_to_install():
     with pytest.raises(ImportError, match=r'needs absent_library.*pip install "\.\[plot\]"'):
         import_extra("absent_library.figures", "plot")

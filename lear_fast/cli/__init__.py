@@ -24,12 +24,15 @@ class _Parser(argparse.ArgumentParser):
         sys.exit(2)
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(wanted: str = "") -> argparse.ArgumentParser:
+    """Only the wanted command is imported, if there is one: some load SciPy, which is slow."""
+    names = [name for _, name, _ in iter_modules(commands.__path__)]
     # No abbreviations: a new flag could make one ambiguous, and break a script.
-    parser = _Parser("lear-fast", description="Improve word vectors.", allow_abbrev=False)
+    about = "Improve word vectors, and place terms in a taxonomy."
+    parser = _Parser("lear-fast", description=about, allow_abbrev=False)
     parser.add_argument("--version", action="version", version=__version__)
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for _, name, _ in iter_modules(commands.__path__):
+    for name in [wanted] if wanted in names else names:
         module = import_module(f".{name}", commands.__name__)
         command = subparsers.add_parser(
             name,
@@ -42,6 +45,14 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("--json", action="store_true", help="print the result as JSON")
         command.set_defaults(run=module.run, command=command)
     return parser
+
+
+def _arguments(argv: Sequence[str]) -> argparse.Namespace:
+    args, rest = _parser(*argv[:1]).parse_known_args(argv)
+    if rest:  # a flag may stand between two words, which only the subcommand's parser can allow
+        args = args.command.parse_intermixed_args(argv[1:])
+    set_command(args.command._option_string_actions, argv)
+    return args
 
 
 @contextmanager
@@ -65,13 +76,10 @@ def _unwinding() -> Iterator[None]:
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
-    args, rest = _parser().parse_known_args(argv)
-    if rest:  # a flag may stand between two words, which only the subcommand's parser can allow
-        args = args.command.parse_intermixed_args(argv[1:])
-    set_command(args.command._option_string_actions, argv)
     try:
         with _unwinding(), in_flags():
             check_address_space()
+            args = _arguments(argv)
             text, data, status = args.run(args)
         encoding = getattr(sys.stdout, "encoding", None) or "utf-8"  # there may be no stdout
         shown = json.dumps(data) if args.json else text
