@@ -39,8 +39,9 @@ def calibrate(model: Model, threads: int, progress: Watcher) -> Doubles:
         )
     random = np.random.RandomState(model.options.seed % 2**32)
     hidden_words = random.random_sample(len(anchors)) < _SHARE
-    seen: dict[str, Array] = {
-        name: ~hidden_words[group].any(axis=1) for name, group in zip(RELATIONS, pairs, strict=True)
+    seen = {
+        name: ~(hidden_words[group[:, 0]] | hidden_words[group[:, 1]])
+        for name, group in zip(RELATIONS, pairs, strict=True)
     }
     count = int(np.clip(_SHARE * len(hypernyms), _FEWEST, _MOST))
     seen["hypernyms"][random.permutation(len(hypernyms))[:count]] = False

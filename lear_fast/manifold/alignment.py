@@ -28,7 +28,7 @@ def matrix(
     """
     (count, k), dim = near.shape, points.shape[1]
     total = np.zeros((count, count))
-    even = _evened(points) if overlap and eta == 0 else points[:, :0]
+    even = _evened(points) if overlap and eta == 0 else np.empty((count, 0), np.float32)
     rank = even.shape[1]
 
     def work(span: slice) -> Multiple:
