@@ -170,3 +170,17 @@ def test_union():
     for joined in (left | right, left | lf.Constraints(**right), right | left):
         assert (sorted(joined.hypernyms), joined.antonyms) == (PAIRS, [("oak", "dog")])
     assert repr(left) == "<Constraints: 0 synonyms, 2 hypernyms, 0 antonyms>"
+
+
+def test_direct_parents_are_found_better_without_a_closure():
+    """As the manual advises."""
+    random, matrix = np.random.default_rng(0), np.zeros((512, 32))
+    for row in range(1, 512):
+        matrix[row] = matrix[row // 2] / 2 + random.normal(size=32)
+    vectors = lf.Vectors(map(str, range(1, 512)), matrix[1:])
+    tree = lf.Constraints(hypernyms=[(str(row), str(row // 2)) for row in range(2, 512)])
+    direct, closed = (
+        np.mean([space.parents(child, 1)[0][0] == parent for child, parent in tree.hypernyms])
+        for space in (lf.specialise(vectors, tree), lf.specialise(vectors, tree.closure()))
+    )
+    assert direct > closed + 0.1

@@ -55,7 +55,7 @@ def of(source: Source) -> str:
 def _by_lines(source: Source, lines: list[str]) -> str:
     if re.search(r"^\[Term\][ \t]*\n\s*id:", source.head, re.M):
         return "obo"
-    keyed = [re.match(r"\s*(- )?[^\t]*:( |$)", line) is not None for line in lines]
+    keyed = [re.match(r"[^\t]*:( |$)", line.lstrip()) is not None for line in lines]
     listed = [line.lstrip().startswith("- ") for line in lines]
     opened = lines and (lines[0].rstrip().endswith(":") or re.match(r"- \w+: ", lines[0]))
     nested = any(line.startswith((" ", "- ")) for line in lines)
