@@ -1,5 +1,6 @@
 import json
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -96,6 +97,12 @@ def test_join(run):
     assert run("join other.vec --encoder other.vec -o out.npz --json")["dimensions"] == 6
 
 
+def test_join_refuses_what_an_encoder_cannot_use(run):
+    np.save("rows.npy", np.eye(3))
+    assert "give --word-list" in run("join rows.npy --encoder in.vec -o out.npz", 1)
+    assert "give --encoder" in run("join in.vec in.vec --encoder-prefix x -o out.npz", 1)
+
+
 def test_no_stderr_is_no_fault(capsys, monkeypatch):
     monkeypatch.setattr(sys, "stderr", None)
     command = "specialise in.vec -o out.vec --synonyms same.txt --progress --json"
@@ -135,6 +142,23 @@ def test_refine_gives_what_python_gives(run, method):
     assert report["window"] == [1, 8]
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "refine large.vec -o out.vec --method whiten",
+        "specialise large.vec -o out.vec --hypernyms isa.csv --unseen carry --whiten",
+        "join large.vec large.vec -o out.vec",
+        "query large.vec dog",
+    ],
+)
+def test_one_thread_holds_throughout(run, monkeypatch, command):
+    words = [*WORDS, *map("w{}".format, range(3000))]
+    lf.Vectors(words, np.random.RandomState(0).standard_normal((len(words), 40))).save("large.vec")
+    monkeypatch.setattr("lear_fast.support.limits.cpus", lambda: 4)
+    monkeypatch.setattr(threading.Thread, "start", lambda self: pytest.fail("a thread started"))
+    run(f"{command} --threads 1")
+
+
 def test_query(run):
     answers = run("query in.vec dog hot -k 2 --parents --json")
     assert [tuple(pair) for pair in answers["hot"]["parents"]] == lf.load("in.vec").parents(
@@ -153,6 +177,13 @@ def test_query_matches_as_constraints_do_and_answers_what_it_can(capsys):
         "hot": "hot",
     }
     assert "'rate limit=5' is not in the vocabulary" in err
+
+
+def test_query_answers_the_others_beside_an_all_zero_word(capsys):
+    lf.Vectors(["dog", "pad", "cat"], [[1, 0], [0, 0], [1, 1]]).save("padded.vec")
+    assert main(["query", "padded.vec", "dog", "pad", "cat", "--json"]) == 1
+    out, err = capsys.readouterr()
+    assert list(json.loads(out)) == ["dog", "cat"] and "'pad' is all zeros" in err
 
 
 def test_query_can_skip_variants(run):

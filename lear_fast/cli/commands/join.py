@@ -22,13 +22,16 @@ def declare(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> shared.Output:
     if not args.others and not args.encoder:
         raise ValueError("give two files of vectors, or one and --encoder")
+    if args.encoder_prefix and not args.encoder:
+        raise ValueError("--encoder-prefix is for an encoder: give --encoder too")
     shared.check_output(args)
     first = shared.read_input(args)
     shared.check_output(args, first.words)
     others = [load(path, threads=args.threads) for path in args.others]
     if args.encoder:
-        how = encoder_flags.options(args)
-        texts = cast(list[str], first.words)  # numbered rows are encoded as their numerals
+        if all(isinstance(word, int) for word in first):
+            raise ValueError("the rows are only numbered, with no text to encode: give --word-list")
+        how, texts = encoder_flags.options(args), cast(list[str], first.words)
         others.append(encode(texts, **how, threads=args.threads, progress=args.progress))
     joined = join(first, *others)
     shared.write_output(args, joined)

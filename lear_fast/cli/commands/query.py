@@ -3,8 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from ...space.vectors import vocabulary_of
-from ...support.wording import printable
+from ...space.vectors import Vectors, vocabulary_of
+from ...support.wording import printable, quoted
+from ...support.words import Word
 from .. import shared
 from ..messages import say
 
@@ -31,11 +32,11 @@ def declare(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> shared.Output:
     space = shared.read_input(args)
     typed = dict(zip(args.words, shared.typed_words(space, args.words), strict=True))
-    known = {text: word for text, word in typed.items() if word in space}
-    if unknown := [str(vocabulary_of(space).unknown(text)) for text in typed if text not in known]:
+    known = {text: word for text, word in typed.items() if word in space and space[word].any()}
+    if refusals := [_refusal(space, word) for text, word in typed.items() if text not in known]:
         if not known:
-            raise ValueError("; ".join(unknown))
-        say("error", "; ".join(unknown))
+            raise ValueError("; ".join(refusals))
+        say("error", "; ".join(refusals))
     words = list(known.values())
     names = [name for name in _SEARCHES if getattr(args, name)] or list(_SEARCHES)
     how = {"skip_variants": args.skip_variants, "threads": args.threads}
@@ -50,4 +51,10 @@ def run(args: Namespace) -> shared.Output:
         for name in names:
             lines.append(f"  {name.replace('_', ' ')}")
             lines += [f"    {score:6.3f}  {printable(found)}" for found, score in answers[name][i]]
-    return shared.Output("\n".join(lines), data, status=int(bool(unknown)))
+    return shared.Output("\n".join(lines), data, status=int(bool(refusals)))
+
+
+def _refusal(space: Vectors, word: Word) -> str:
+    if word in space:
+        return f"the vector of {quoted(word)} is all zeros, so it has no direction to search in"
+    return str(vocabulary_of(space).unknown(word))

@@ -51,7 +51,7 @@ def run(args: Namespace) -> shared.Output:
         progress=args.progress,
         **{name: getattr(args, name) for name in LOCAL_OPTIONS},
     )
-    refined.save(args.output, format=args.output_format)
+    shared.write_output(args, refined)
     return shared.Output(
         f"{refined.report}\nsaved {printable(args.output)}",
         {**reports.to_json(refined.report), "output": args.output},
