@@ -9,7 +9,7 @@ import numpy as np
 
 from ..io.streams import PathLike
 from ..space.loading import as_vectors
-from ..space.vectors import Vectors, vocabulary_of
+from ..space.vectors import Vectors, checked_lengths, vocabulary_of
 from ..support.wording import printable, quoted, warn
 from . import datasets, protocols
 from .datasets import DataSet
@@ -62,6 +62,7 @@ def evaluate(
     wanted = datasets.MAIN if sets is None else sets
     loaded = {str(name): datasets.load(name, data_dir, scoring, encoding) for name in wanted}
     space = as_vectors(vectors)
+    checked_lengths(space)
     results = Results({name: score(space, data, prefix) for name, data in loaded.items()})
     for name, result in results.items():
         if np.isnan(result.score):

@@ -146,6 +146,8 @@ def _header(
         scores = [at for at, name in enumerate(names) if headers.is_score(name)]
         words = [at for at in headers.word_columns(names) if names[at].lower() != "id"]
         scores = [at for at in scores if at not in words]
+        if not scores and len(names) == 3 and words == [0, 1] and _order(names[:2]):
+            scores = [2]  # whatever it is called: "parent, child, weight"
         if not scores or row.filled < 3 or any(map(tables.is_number, names)):
             continue
         if row.filled == 3 and len(scores) == 1:
@@ -157,11 +159,14 @@ def _header(
                 continue
             problem = f"each of {preview(names[at] for at in scores)} may be the score"
             raise FileError(path, f"{problem}: keep one, or rename the others", row.line)
-        named = [names[at] for at in words]
-        order = headers.layout(named, "hypernyms") or headers.by_one_name(named)
-        turned = protocol == "entailment" and order == [1, 0]
+        turned = protocol == "entailment" and _order([names[at] for at in words]) == [1, 0]
         return row, [*(words[::-1] if turned else words), *scores]
     return None, []
+
+
+def _order(names: list[str]) -> list[int] | None:
+    """The specific word's place and the general one's, if two columns' names tell."""
+    return headers.layout(names, "hypernyms") or headers.by_one_name(names)
 
 
 def _under_titles(path: PathLike, rows: list[tables.Row]) -> list[tables.Row]:

@@ -153,6 +153,8 @@ def test_the_checksums_are_those_of_the_public_files(data_dir):
         ("word1,word2,POS,SimLex999,SD", "{0},{1},N,{2},0.4"),
         ("child,parent,score", "{0},{1},{2}"),
         ("parent,child,score", "{1},{0},{2}"),
+        ("parent,child,weight", "{1},{0},{2}"),
+        ("hypernym,hyponym,degree", "{1},{0},{2}"),
         ("#parent,child,score", "{1},{0},{2}"),
         ("n,hypernym,gold,word", "1,{1},{2},{0}"),
     ],

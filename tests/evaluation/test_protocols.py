@@ -104,3 +104,10 @@ def test_no_score_is_nan_with_a_warning(write, text):
     with pytest.warns(UserWarning, match="has no score"):
         [result] = lf.evaluate(TINY, write(text)).values()
     assert np.isnan(result.score)
+
+
+def test_an_edit_that_spoils_a_row_names_its_word(write):
+    vectors = lf.Vectors(["a", "b", "c"], np.eye(3))
+    vectors.matrix[1, 0] = np.nan
+    with pytest.raises(ValueError, match=r"'b' .* holds NaN"):
+        lf.evaluate(vectors, write("a b 1\nb c 2\na c 3\n"))
