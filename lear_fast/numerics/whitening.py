@@ -41,6 +41,8 @@ class Whitening:
         if len(rows) < 2:
             raise ValueError("whitening needs at least two vectors that are not all zeros")
         blocks = spans(len(rows), _block_size(dim))
+        if all((matrix[rows[span]] == matrix[rows[0]]).all() for span in blocks):
+            raise ValueError("the vectors to fit on are all the same: choose others")
         mean = sum(matrix[rows[span]].sum(axis=0, dtype=np.float64) for span in blocks) / len(rows)
         scatter = np.zeros((dim, dim))
 
@@ -57,10 +59,10 @@ class Whitening:
         with serial_blas(), np.errstate(over="ignore", invalid="ignore"):
             with stage(progress, "fitting", len(rows)) as advance:
                 in_order(work, blocks, threads, collect)
-            if not scatter.any():
-                raise ValueError("the vectors to fit on are all the same: choose others")
-            if not np.isfinite(scatter).all():
-                raise ValueError("squares of the vectors overflow: rescale them to ordinary sizes")
+            if not (np.isfinite(scatter).all() and scatter.any()):
+                raise ValueError(
+                    "squares of the vectors overflow or vanish: rescale them to ordinary sizes"
+                )
             variances, axes = np.linalg.eigh(scatter / len(rows))
             unit = float(np.sqrt(variances.mean()))
             projection = axes / np.sqrt(variances / unit**2 + SHRINKAGE) @ axes.T

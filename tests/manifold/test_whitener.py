@@ -103,9 +103,12 @@ def test_a_mistake_is_explained(tmp_path):
         lf.Whitener(max_rows=1).fit(POINTS)
     with pytest.raises(ValueError, match="all zeros"):
         lf.Whitener().fit(np.zeros((5, 3)))
+    with pytest.raises(ValueError, match="all the same"):
+        lf.Whitener().fit(np.full((7, 3), 0.1))  # their mean is not quite 0.1
 
 
 @pytest.mark.filterwarnings("error")
-def test_values_whose_squares_overflow_are_refused():
+@pytest.mark.parametrize("scale", [1e200, 1e-200])
+def test_values_whose_squares_leave_the_range_are_refused(scale):
     with pytest.raises(ValueError, match="rescale"):
-        lf.Whitener().fit(POINTS.astype(float) * 1e200)
+        lf.Whitener().fit(POINTS.astype(float) * scale)
