@@ -137,4 +137,5 @@ def _logistic(true: Array, false: Array) -> Doubles:
         return value, np.array([(errors * scores).sum(), errors.sum()])
 
     curve: Doubles = minimize(cost, np.zeros(2), jac=True, method="BFGS").x
-    return curve
+    # A falling curve is noise, and would make each trained pair less likely than its reverse.
+    return curve if curve[0] > 0 else np.zeros(2)

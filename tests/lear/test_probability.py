@@ -96,6 +96,16 @@ def test_the_smallest_taxonomies_of_any_shape(pairs):
     assert ((found >= 0) & (found <= 1)).all()
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_noise_never_makes_a_pair_less_likely_than_its_reverse(seed):
+    matrix = np.random.RandomState(0).standard_normal((200, 6))
+    model = lf.Specialiser(seed=seed).fit(
+        matrix, {"hypernyms": [(i, i // 4) for i in range(1, 60)]}
+    )
+    assert model.vectors_.entailment(5, 1) > model.vectors_.entailment(1, 5)
+    assert model.probability(5, 1) >= model.probability(1, 5)
+
+
 def test_what_cannot_be_calibrated_says_why(split):
     with pytest.raises(ValueError, match="not fitted"):
         lf.Specialiser().probability("dog", "animal")
