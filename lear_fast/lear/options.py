@@ -91,6 +91,11 @@ class Options:
         """Those that decide the result."""
         return {name: value for name, value in asdict(self).items() if name != "threads"}
 
+    def given(self) -> dict[str, Any]:
+        """The fewest that resolve to these, so that another preset can still bring its own."""
+        usual = Options(**PRESETS[self.preset]).recorded()
+        return {name: value for name, value in self.recorded().items() if value != usual[name]}
+
 
 NAMES = tuple(option.name for option in fields(Options))
 

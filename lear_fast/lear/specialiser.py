@@ -9,6 +9,7 @@ import numpy as np
 from ..io import archive
 from ..io.streams import PathLike
 from ..lexicon.constraints import as_constraints
+from ..numerics.rows import as_array, has_tensors
 from ..space.loading import as_vectors, has_words, is_frame
 from ..space.vectors import Vectors, checked_contents, from_contents, warn_if_specialised, with_rows
 from ..support.checks import check_names, suggest_keywords
@@ -126,6 +127,7 @@ class Specialiser:
         """
         model = self._fitted()
         named = has_words(vectors) or is_frame(vectors)
+        vectors = as_array(vectors) if has_tensors(vectors) else vectors
         single = not named and np.ndim(vectors) == 1
         given = as_vectors([vectors] if single else vectors)
         own = np.may_share_memory(given.matrix, self.vectors_.matrix)
@@ -168,7 +170,7 @@ class Specialiser:
         def build(state: State) -> Specialiser:
             loaded._model = Model.from_state(state["model"])
             loaded.vectors_ = from_contents(archive.vectors_contents(state))
-            return loaded.set_params(**loaded._model.options.recorded())
+            return loaded.set_params(**loaded._model.options.given())
 
         return archive.read(path, "specialiser", build)
 

@@ -31,7 +31,7 @@ def as_array(values: Any) -> Array:
     """As np.asarray, but also for any dense PyTorch tensor, and a list or column of vectors."""
     if is_tensor(values):
         return _from_tensor(values)
-    if isinstance(values, list | tuple) and len(values) and is_tensor(values[0]):
+    if has_tensors(values):
         values = list(map(as_array, values))
     array = np.asarray(values)
     if array.dtype == object and array.ndim == 1 and len(array):
@@ -44,6 +44,11 @@ def as_array(values: Any) -> Array:
 def is_tensor(values: Any) -> bool:
     torch = sys.modules.get("torch")
     return torch is not None and isinstance(values, torch.Tensor)
+
+
+def has_tensors(values: Any) -> bool:
+    """Whether this is a tensor, or a list of them."""
+    return is_tensor(values[0] if isinstance(values, list | tuple) and values else values)
 
 
 def _from_tensor(tensor: Any) -> Array:

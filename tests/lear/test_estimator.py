@@ -43,6 +43,15 @@ def test_a_new_preset_leaves_given_options_alone_and_brings_the_rest():
     assert (options["epochs"], options["batch_size"]) == (2, 32)
 
 
+def test_a_loaded_model_takes_a_new_preset_too(tmp_path):
+    model = lf.Specialiser(preset="balanced", epochs=2, hypernym_margin=None).fit(*random_problem())
+    model.save(tmp_path / "model.npz")
+    loaded = lf.Specialiser.load(tmp_path / "model.npz")
+    assert loaded.get_params() == model.get_params()
+    options = loaded.set_params(preset="refined").fit(*random_problem()).vectors_.report.options
+    assert (options["epochs"], options["whiten"]) == (2, True)
+
+
 def test_a_wrong_parameter_changes_nothing():
     model = lf.Specialiser()
     with pytest.raises(ValueError, match="did you mean 'epochs'"):

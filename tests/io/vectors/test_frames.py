@@ -127,6 +127,16 @@ def test_tensors_of_any_float_type(torch, kind):
     check(as_vectors(dict(zip(WORDS, tensor, strict=True))))
 
 
+@pytest.mark.parametrize("form", [lambda tensor: tensor, list])
+@pytest.mark.parametrize("kind", ["float32", "bfloat16"])
+def test_the_estimators_take_tensors(torch, kind, form):
+    values = np.random.RandomState(0).randint(-9, 9, (12, 3)).astype(np.float32)
+    tensor = form(torch.nn.Parameter(torch.tensor(values).to(getattr(torch, kind))))
+    for model in (lf.Whitener(), lf.GeodesicMLLE(n_neighbors=6), lf.Specialiser()):
+        found, expected = (model.fit_transform(X, {"synonyms": [(0, 1)]}) for X in (tensor, values))
+        assert np.array_equal(found, expected)
+
+
 def test_a_tensor_without_dense_values_says_so(torch):
     for tensor in (torch.eye(2).to_sparse(), torch.empty(2, 2, device="meta")):
         with pytest.raises(ValueError, match="pass a dense one"):
