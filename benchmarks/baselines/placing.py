@@ -26,10 +26,12 @@ def parents(tree: lf.Taxonomy, terms: list[lf.Concept], encode: Encode) -> dict[
     points, queries = vectors(tree.values(), encode), vectors(terms, encode)
     cosines = queries @ points.T
     votes = np.exp(cosines / 0.05)
+    sums = normalize(up.T @ points)
+    centres = normalize(sums + 0.5 * points) * sums.any(axis=1, keepdims=True)
     scores = {
         "cosine": cosines,
         "vote": votes @ up + 0.5 * votes,
-        "centroid": queries @ normalize(up.T @ points).T + 0.5 * cosines,
+        "centroid": queries @ centres.T,
     }
     return {name: ids[score.argmax(axis=1)].tolist() for name, score in scores.items()}
 

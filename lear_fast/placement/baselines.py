@@ -24,9 +24,7 @@ def plain_parents(corpus: Corpus, hidden: Array, asked: Entries) -> dict[str, Ar
     }
     heads = np.unique(corpus.edges[:, 1])
     sums = normalise(corpus.children[heads] @ points) + 0.5 * points[heads]
-    # A last column makes all lengths equal, so that the cosine ranks as the product does.
-    sums = np.column_stack([sums, np.sqrt(3 - np.einsum("nd,nd->n", sums, sums))])
-    best = Neighbours.find(np.pad(queries, [(0, 0), (0, 1)]), sums, 1, nonzero(sums)).first(1)
+    best = Neighbours.find(queries, sums, 1, nonzero(sums)).first(1)
     answers["centroid"] = best._replace(targets=heads[best.targets])
     return {name: tally.table(len(asked), 1) for name, tally in answers.items()}
 
