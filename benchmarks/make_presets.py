@@ -25,7 +25,7 @@ from lear_fast.placement.encoders import Encoder
 from lear_fast.placement.ranker import Lessons, Ranker
 from lear_fast.support.threads import serial_blas
 
-UNITS, EPOCHS, RATE, DECAY = 48, 10, 0.006, 3e-4
+UNITS, EPOCHS, RATE, DECAY = 48, 10, 0.006, 1e-3
 QUESTIONS = 1500  # from each whole taxonomy
 SAMPLES = 24  # small taxonomies cut from each
 SOURCES = {"place": sets.MAIN, "place_defined": sets.SPLIT, "match": ("Food", "Google", "HPO")}

@@ -78,7 +78,7 @@ def small(encode: CachedEncoder, side: str, names: Sequence[str]) -> Rows:
     for name in (name for name in sets.UNSEEN if name in names):
         whole, rng = sets.whole(name), np.random.default_rng(int(side == "test"))
         tips = sets.leaves(whole)
-        for size, count in ((20, 100), (100, 25)):
+        for size, count in ((20, 60), (100, 12)):
             questions, found, guesses = [], [], []
             for _ in range(count):
                 sample = sets.sample(whole, tips, size, rng)
@@ -94,7 +94,7 @@ def small(encode: CachedEncoder, side: str, names: Sequence[str]) -> Rows:
 def answer(
     tree: lf.Taxonomy, asked: list[lf.Concept], encode: CachedEncoder
 ) -> tuple[lf.Placer, Answers]:
-    placer = lf.Placer(encode, progress=False).fit(tree)
+    placer = lf.Placer(encode, threads=1 if len(tree) < 1000 else None, progress=False).fit(tree)
     texts, definitions = [c.label for c in asked], [c.definition for c in asked]
     return placer, placer.place(texts, k=10, definitions=definitions)
 

@@ -18,7 +18,7 @@ from .report import Accuracy, measure
 PRESETS = Path(__file__).with_name("presets.npz")  # benchmarks/make_presets.py writes it
 MEMBERS = 3
 _FEWEST = 30  # questions to learn from
-_EPOCHS = 4
+_EPOCHS = 6
 _RATE = 0.003
 _ANCHOR = 10
 _AT_ONCE = 100_000  # entries in the views that threads hold together
