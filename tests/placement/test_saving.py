@@ -1,7 +1,10 @@
 """A saved Placer gives the same answers, and only with the encoder that was fitted."""
 
+import json
 import pickle
+from dataclasses import asdict
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +12,8 @@ from shops import bag, families, shop
 
 import lear_fast as lf
 from lear_fast.io import archive
+
+KEPT = Path(__file__).parents[1] / "promises" / "version2"
 
 
 @pytest.fixture(scope="module")
@@ -73,3 +78,20 @@ def test_a_damaged_or_newer_file_is_refused(path, change, message):
     archive.write(path, "placer", state)
     with pytest.raises(ValueError, match=message):
         lf.Placer.load(path, encoder=bag)
+
+
+@pytest.mark.parametrize("name", ["placer.npz", "placer.pickle"])
+def test_a_kept_placer_opens_whole_and_answers_as_it_did(name):
+    """Its weights are for the features as they were: a changed feature needs a new name."""
+    if name.endswith("npz"):
+        kept = lf.Placer.load(KEPT / name, encoder=KEPT / "placer-words.vec")
+    else:
+        kept = pickle.loads((KEPT / name).read_bytes())
+    expected = json.loads((KEPT / "placer.json").read_text())
+    stored = [list(map(asdict, kept.taxonomy.values())), asdict(kept.report)]
+    assert json.loads(json.dumps(stored)) == [expected["concepts"], expected["report"]]
+    definitions = ["", "a tea made with leaves"]
+    found = kept.place(["iced lime tea", "iced rose"], k=3, definitions=definitions)
+    found += kept.match(["toast loaf", "juice of plum"], k=3)
+    for suggestions, chances in zip(found, expected["answers"], strict=True):
+        assert {s.id: s.probability for s in suggestions} == pytest.approx(chances, rel=0.01)
