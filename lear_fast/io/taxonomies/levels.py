@@ -1,7 +1,7 @@
 """Level columns, which spell out a path from left to right."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 
 from ..._texts import join_rows
 from ...support.wording import printable, quoted, warn
@@ -64,7 +64,7 @@ def fill_down(sheet: Sheet) -> None:
         for cells in columns[: first if row else 0]:
             cells[row] = cells[row - 1]
     for left, cells, right in zip(columns, columns[1:], columns[2:], strict=False):
-        for row in range(1, 0 if all(cells) else len(cells)):
+        for row in range(1, 0 if all(compress(cells, right)) else len(cells)):
             if not cells[row] and right[row] and cells[row - 1] and left[row] == left[row - 1]:
                 warn(
                     f"{printable(sheet.source)}, line {sheet.lines[row]}: a level is blank, so "
