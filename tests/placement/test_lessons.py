@@ -53,7 +53,8 @@ def test_the_baselines_are_the_plain_formulas():
     points[hidden] = 0
     cosines = queries @ points.T
     votes = np.exp(cosines / 0.05)
-    centroids = queries @ normalise(up.T @ points).T + 0.5 * cosines
+    centres = normalise(normalise(up.T @ points) + 0.5 * points)
+    centroids = np.where(up.any(axis=0), queries @ centres.T, -1)
     scores = {"cosine": cosines, "vote": votes @ up + 0.5 * votes, "centroid": centroids}
     for name, score in scores.items():
         assert found[name][:, 0].tolist() == score.argmax(axis=1).tolist(), name
