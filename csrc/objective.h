@@ -26,7 +26,8 @@ class Objective {
   double cost() const { return cost_; }
   // Whether any term reaches the word.
   bool moves(size_t slot) const {
-    return (starts_[slot + 1] - starts_[slot] > 1) | (radial_[slot] != 0);
+    const bool has_terms = starts_[slot + 1] - starts_[slot] > 1, has_radial = radial_[slot] != 0;
+    return has_terms | has_radial;  // no branch: neither can be predicted
   }
   // Writes the clipped gradient, and returns its squared length.
   float gradient(size_t slot, float* out) const;
