@@ -24,6 +24,7 @@ from .plots import plot_loss, plot_words
 from .space.joining import join
 from .space.loading import load
 from .space.vectors import Vectors
+from .support.limits import check_address_space as _check_address_space
 
 if TYPE_CHECKING:
     from .manifold.mlle import GeodesicMLLE
@@ -83,6 +84,8 @@ sys.modules |= {
 def __getattr__(name: str) -> Any:
     if name not in _LAZY:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if "scipy.linalg" not in sys.modules:
+        _check_address_space()
     return getattr(import_module(f".{_LAZY[name]}", __name__), name)
 
 

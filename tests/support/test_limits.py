@@ -75,6 +75,19 @@ def test_the_demo_in_a_small_address_space_runs_or_says_why_not(tmp_path, kiloby
         assert "terrier" in done.stdout
 
 
+def test_an_estimator_is_refused_where_importing_scipy_would_hang(tmp_path):
+    done = subprocess.run(
+        [sys.executable, "-c", "from lear_fast import Whitener"],
+        cwd=tmp_path,
+        env=environment() | {"OPENBLAS_NUM_THREADS": "2"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (250_000 * 1024,) * 2),
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+    )
+    assert "MemoryError: the address space" in done.stderr
+
+
 def test_the_default_threads_follow_the_affinity():
     allowed = os.sched_getaffinity(0)
     if thread_count(None) == 1:
