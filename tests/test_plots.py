@@ -134,3 +134,9 @@ def test_mistakes_are_named(tmp_path):
         lf.plot_words(edited, edited.words)
     with pytest.raises(ValueError, match="names no picture"):
         lf.plot_words(np.eye(3), [0], path=tmp_path / "words.doc")
+
+
+def test_a_word_that_only_the_originals_lack_says_so():
+    after, before = (lf.Vectors([word, "cat"], np.eye(2)) for word in ("dog", "Dog"))
+    with pytest.raises(KeyError, match="the vectors before lack 'dog'"):
+        lf.plot_words(after, ["dog", "cat"], before=before)

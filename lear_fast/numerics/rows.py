@@ -97,7 +97,7 @@ def row_lengths(matrix: Matrix, threads: int = 1, units: Matrix | None = None) -
 
 
 def directions_and_lengths(matrix: Matrix, threads: int = 1) -> tuple[Matrix, Doubles]:
-    """Directions and lengths."""
+    """An all-zero row has the length 0, and stays zero."""
     units = np.empty_like(matrix)
     return units, row_lengths(matrix, threads, units)
 

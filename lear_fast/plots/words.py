@@ -12,8 +12,9 @@ from ..numerics.rows import Array, Doubles, Matrix, directions_and_lengths
 from ..space.loading import as_vectors
 from ..space.reports import SpecialiseReport
 from ..space.vectors import Vectors
+from ..space.vocabulary import UnknownWordError
 from ..support.checks import import_extra
-from ..support.wording import printable
+from ..support.wording import preview, printable
 from ..support.words import Word, as_words
 from . import edges
 from .figures import new_figure, saved
@@ -46,6 +47,11 @@ def plot_words(
         raise ValueError(f"there are {len(words):,} words to draw: give 1 to {MAX_WORDS}")
     space = as_vectors(vectors)
     spaces = {"": space} if before is None else {"before": as_vectors(before), "after": space}
+    original = spaces.get("before", space)
+    if missing := [word for word in words if word in space and word not in original]:
+        raise UnknownWordError(
+            f"the vectors before lack {preview(missing)}: give the original ones"
+        )
     matrices = [each[words] for each in spaces.values()]
     lengths = np.array([directions_and_lengths(matrix)[1] for matrix in matrices])
     if (spoilt := ~np.isfinite(lengths).all(axis=0)).any():
