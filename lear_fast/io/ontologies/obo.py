@@ -10,7 +10,8 @@ from ..sources import Source
 from ..streams import FileError, PathLike
 
 _LINE = re.compile(
-    r"\n[ \t]*(?:\[(\w+)\]|(id|name|is_a|def|synonym|exact_synonym|alt_id|is_obsolete|import):(.*))"
+    r"\n[ \t]*(?:\[(\w+)\]|(?:relationship: *(?=is_a ))?"  # as some exporters write an is_a
+    r"(id|name|is_a|def|synonym|exact_synonym|alt_id|is_obsolete|import)(?::|(?<=is_a) )(.*))"
 )
 _QUOTED = re.compile(r'\s*"([^"\\]*(?:\\.[^"\\]*)*)"\s*(\w*)')
 _COMMENT = re.compile(r'\\.|(\{[\w:.-]+ ?=(?:[^"{}]|"(?:[^"\\]|\\.)*")*\}\s*(?=!|$))|((?<!\S)!)')

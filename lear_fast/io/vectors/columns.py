@@ -53,6 +53,11 @@ def choose(names: Sequence[str] | None, sample: Sequence[Iterable[Any]], ask: Re
         numbers = [column for column in numbers if column not in counters]
         rest = sorted(rest + counters)
     if word is None and ask.words is None:  # whole numbers will do, and best those with a name
+        if raw := [shown[i] for i in rest if any(isinstance(cell, bytes) for cell in sample[i])]:
+            raise ValueError(
+                f"column {quoted(raw[0])} holds bytes: if they are the words, decode them to "
+                "text; if not, name the words' column with word_column="
+            )
         wholes = [column for column in rest if kinds[column] == "whole"]
         named = [column for column in wholes if not _is_index(shown[column])]
         if len(named) > 1:

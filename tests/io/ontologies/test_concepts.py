@@ -127,3 +127,8 @@ def test_transitive_links_are_reduced(turtle):
 def test_concepts_that_nothing_joins_get_a_warning(turtle):
     with pytest.warns(UserWarning, match="no skos:broader or narrower joins"):
         turtle(':a skos:prefLabel "a"; :under :b . :b skos:prefLabel "b" .')
+
+
+def test_is_a_written_as_a_relationship(write):
+    text = OBO.replace("is_a: ", "relationship: is_a ") + "relationship: is_about T:2\n"
+    assert list(lf.Taxonomy.load(write(text)).values()) == TERMS

@@ -141,3 +141,11 @@ def test_a_tensor_without_dense_values_says_so(torch):
     for tensor in (torch.eye(2).to_sparse(), torch.empty(2, 2, device="meta")):
         with pytest.raises(ValueError, match="pass a dense one"):
             as_vectors(tensor)
+
+
+def test_words_stored_as_bytes_do_not_give_way_to_the_ids():
+    arrow = pytest.importorskip("pyarrow")
+    table = arrow.table({"id": [7, 8], "word": [b"dog", b"cat"], "v": [[0.5, 1], [1, 0.5]]})
+    with pytest.raises(ValueError, match="column 'word' holds bytes"):
+        lf.load(table)
+    assert lf.load(table, word_column="id").words == [7, 8]
