@@ -28,13 +28,19 @@ from lear_fast.support.threads import serial_blas
 UNITS, EPOCHS, RATE, DECAY = 48, 10, 0.006, 1e-3
 QUESTIONS = 1500  # from each whole taxonomy
 SAMPLES = 24  # small taxonomies cut from each
-SOURCES = {"place": sets.MAIN, "place_defined": sets.SPLIT, "match": ("Food", "Google", "HPO")}
+SOURCES = {
+    "place": sets.MAIN,
+    "place_defined": sets.SPLIT,
+    "match": ("Food", "Google", "HPO", "Google, shortened"),
+}
 Random = np.random.Generator
 
 
 def source(job: str, name: str) -> lf.Taxonomy:
     if (job, name) == ("match", "HPO"):
         return sets.matching(name, "validation").tree
+    if name == "Google, shortened":
+        return sets.shortened(sets.placing("Google", "validation").tree)
     tree = sets.placing(name, "validation").tree
     return with_examples(tree) if job == "match" else tree
 

@@ -50,8 +50,16 @@ def place(encode: CachedEncoder, side: str, names: Sequence[str]) -> Rows:
 
 
 def match(encode: CachedEncoder, side: str, names: Sequence[str]) -> Rows:
-    for name in (name for name in ("HPO", "Cancer") if name in names):
-        tree, asked = sets.matching(name, side)
+    tasks = {name: sets.matching(name, side) for name in ("HPO", "Cancer") if name in names}
+    if "Cancer" in names:
+        tasks["Cancer, no synonyms"] = tasks["Cancer"]._replace(
+            tree=sets.bare(tasks["Cancer"].tree)
+        )
+    if "IAB" in names:
+        tree = sets.shortened(sets.whole("IAB"))
+        asked = [lf.Concept(c.id, full, [c.id]) for c in tree.values() for full in c.synonyms]
+        tasks["IAB, short labels"] = sets.Task(sets.bare(tree), asked)
+    for name, (tree, asked) in tasks.items():
         texts, placer = [c.label for c in asked], lf.Placer(encode, progress=False).fit(tree)
         found = placer.match(texts, k=10)
         nearest = share_right(asked, plain.nearest_name(tree, texts, encode))

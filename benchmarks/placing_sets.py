@@ -72,6 +72,18 @@ def bare(tree: lf.Taxonomy, synonyms: bool = False) -> lf.Taxonomy:
     )
 
 
+def shortened(tree: lf.Taxonomy) -> lf.Taxonomy:
+    """Labels lose the words that their parents have, as in "Luggage > Tags". The full label
+    becomes a synonym."""
+
+    def short(c: lf.Concept) -> lf.Concept:
+        said = {word for id in c.parents for word in tree[id].label.split() if len(word) > 3}
+        label = " ".join(word for word in c.label.split() if word not in said).strip("& ")
+        return replace(c, label=label, synonyms=[c.label]) if "" != label != c.label else c
+
+    return lf.Taxonomy(map(short, tree.values()))
+
+
 def placing(name: str, side: str) -> Task:
     """`side` is "validation" or "test". Neither taxonomy holds the test leaves."""
     tree = whole(name) if name in (*SPLIT, "Cancer") else bare(whole(name))

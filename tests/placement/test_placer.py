@@ -75,6 +75,14 @@ def test_match_finds_names_and_examples(small):
     assert (turned[0].id, example[0].id) == ("lime juice", "bread")
 
 
+def test_match_reads_a_label_with_its_parent():
+    aisles = {"men": "shoes shirts", "women": "shoes dresses", "kids": "shoes toys"}
+    shelves = [Concept(f"{a}/{s}", s, a) for a in aisles for s in aisles[a].split()]
+    placer = lf.Placer(bag).fit(lf.Taxonomy([*map(Concept, aisles), *shelves]))
+    found = placer.match([f"{aisle} shoes" for aisle in aisles])
+    assert [first.id for first, *_ in found] == [f"{aisle}/shoes" for aisle in aisles]
+
+
 def test_audit_puts_a_moved_leaf_first():
     moved = (replace(c, parents="g2") if c.id == "g5.3" else c for c in families().values())
     doubts = lf.Placer(bag).fit(lf.Taxonomy(moved)).audit()
