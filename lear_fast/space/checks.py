@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from ..numerics.rows import Doubles, Matrix, as_matrix
+from ..numerics.rows import Doubles, Matrix, as_matrix, row_lengths
 from ..support.wording import quoted
 from ..support.words import Word
+
+_SAMPLE = 5000
 
 
 def check_shape(words: list[Word], matrix: Matrix) -> None:
@@ -20,3 +22,10 @@ def check_finite(words: list[Word], lengths: Doubles) -> None:
             f"the vector of {quoted(words[bad[0]])} (row {bad[0]:,}) holds NaN, infinity "
             f"or a value past float32's range: mend or remove such rows ({len(bad):,} in all)"
         ) from None
+
+
+def looks_specialised(matrix: Matrix) -> bool:
+    """Training leaves the words in no pair at length 1, and only a hierarchy shortens others."""
+    lengths = row_lengths(matrix[:: len(matrix) // _SAMPLE + 1].copy())
+    unit, short = np.abs(lengths - 1) < 1e-6, (lengths > 0) & (lengths < 0.9)
+    return bool(unit.sum() > 2 + len(lengths) / 100 and short.any() and (lengths > 1.5).any())

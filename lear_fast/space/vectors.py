@@ -16,7 +16,7 @@ from ..support.states import State
 from ..support.wording import preview, warn
 from ..support.words import Word, as_words
 from . import index, queries, reports
-from .checks import check_finite, check_shape
+from .checks import check_finite, check_shape, looks_specialised
 from .vocabulary import Vocabulary
 
 _FIELDS = ("_vocabulary", "_matrix", "_distance", "report")
@@ -152,7 +152,10 @@ class Vectors:
 
     def __getstate__(self) -> State:
         added = {name: value for name, value in vars(self).items() if name not in _FIELDS}
-        return archive.vectors_state(_contents(self)) | {"attributes": added}
+        report = self.report
+        if not isinstance(report, reports.Report | None):  # a caller's own, which only pickles keep
+            added["report"], report = report, None
+        return archive.vectors_state(_contents(self, report)) | {"attributes": added}
 
     def __setstate__(self, state: State) -> None:
         if "_vocabulary" in state:  # the first release pickled its attributes
@@ -163,7 +166,7 @@ class Vectors:
             added = state["attributes"]
             words, matrix, distance, stored = archive.vectors_contents(state)
             report = reports.from_state(stored)
-        vars(self).update(added, report=report)
+        vars(self).update({"report": report} | added)
         self._vocabulary, self._matrix, self._distance = Vocabulary(words), matrix, distance
 
     def _rank(
@@ -206,7 +209,7 @@ def with_rows(
 def checked_contents(space: Vectors) -> Contents:
     """What a file gets: only what will load again."""
     checked_lengths(space)
-    return _contents(space)
+    return _contents(space, space.report)
 
 
 def from_contents(contents: Contents) -> Vectors:
@@ -220,7 +223,9 @@ def warn_if_specialised(space: Vectors, loss: str) -> None:
     report = space.report
     if isinstance(report, reports.SpecialiseReport) and report.pairs["hypernyms"].used:
         warn(f"these vectors are already specialised, and their lengths hold a hierarchy: {loss}")
+    elif report is None and looks_specialised(space.matrix):
+        warn(f"these vectors look already specialised, with a hierarchy in their lengths: {loss}")
 
 
-def _contents(space: Vectors) -> Contents:
-    return Contents(space.words, space.matrix, space.distance, reports.to_state(space.report))
+def _contents(space: Vectors, report: reports.Report | None) -> Contents:
+    return Contents(space.words, space.matrix, space.distance, reports.to_state(report))

@@ -221,6 +221,7 @@ def test_plot(run, tmp_path):
         ("specialise in.vec -o out.vec --synonyms same.txt --epochs 0", 1, "epochs is 0"),
         ("specialise in.vec -o out.vec --epochs many", 2, "--epochs"),
         ("specialise in.vec --encoder in.vec -o out.vec", 1, "lear-fast join"),
+        ("specialise --encoder in.vec -o out.vec --limit 2", 1, "--limit is for VECTORS"),
         ("specialise --encoder in.vec -o out.vec --key id", 1, "leave out --key id"),
         ("specialise in.vec -o out.vec --terms same.txt", 1, "give --encoder too"),
         ("specialise in.vec -o a.npz --save-model a.npz", 1, "name one file"),

@@ -15,6 +15,16 @@ def test_specialising_again_warns_even_after_saving(tmp_path):
         lf.specialise(tmp_path / "once.npz", {"synonyms": [(0, 1)]})
 
 
+def test_a_file_with_no_report_is_known_by_its_lengths(sample, tmp_path):
+    vectors, constraints = sample
+    more = {"synonyms": [("car", "automobile")]}
+    lf.specialise(vectors, constraints).save(tmp_path / "once.vec")
+    with pytest.warns(UserWarning, match="look already specialised.*this erases it"):
+        lf.specialise(tmp_path / "once.vec", more)
+    lf.specialise(vectors, {"synonyms": constraints.synonyms}).save(tmp_path / "flat.vec")
+    assert lf.specialise(tmp_path / "flat.vec", more).report.words_moved == 2
+
+
 def test_with_no_hierarchy_to_lose_it_is_silent():
     matrix, pairs = random_problem(100, 9, 30)
     once = lf.specialise(matrix, {"synonyms": [(0, 1)]})

@@ -76,3 +76,10 @@ def test_a_spoilt_model_does_not_replace_a_good_one(vectors, tmp_path):
     with pytest.raises(ValueError, match="'c'"):
         model.save(path)
     assert np.array_equal(lf.Specialiser.load(path).vectors_.matrix, good)
+
+
+def test_a_report_of_the_callers_own_is_pickled_and_copied():
+    vectors = lf.Vectors(["a", "b"], np.eye(2))
+    vectors.report = {"made": "by us"}
+    for twin in copy.deepcopy(vectors), pickle.loads(pickle.dumps(vectors)):
+        assert twin.report == {"made": "by us"}

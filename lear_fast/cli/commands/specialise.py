@@ -86,6 +86,8 @@ def _check_files(args: Namespace) -> None:
         raise ValueError("give VECTORS (or --encoder MODEL) and -o FILE, or --config FILE")
     if args.vectors and args.encoder:
         raise ValueError("give VECTORS or --encoder; to use both, first run: lear-fast join")
+    if args.encoder and args.limit is not None:
+        raise ValueError("--limit is for VECTORS, and an encoder takes every term: leave it out")
     if args.encoder and args.key == "id":
         raise ValueError("an encoder would read the ids as words: leave out --key id")
     if not args.encoder and (args.terms or args.encoder_prefix):

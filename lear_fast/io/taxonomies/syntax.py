@@ -37,6 +37,9 @@ _REFUSED = {
 
 def of(source: Source) -> str:
     """One of _SUFFIXES, or "text", or "sheet" for cells that are not text."""
+    if source.suffix == ".npz":
+        remedy = "give the taxonomy's own file; a saved Placer has its own as .taxonomy"
+        raise FileError(source.path, f"an .npz holds vectors or a model: {remedy}")
     if not cells.is_text(source):
         return "sheet"
     lines = [line for line in source.head.split("\n") if line.strip()[:1] not in ("", "#", "!")]

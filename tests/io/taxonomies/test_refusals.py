@@ -88,3 +88,9 @@ def test_contexts_and_entities_are_not_fetched(write, address):
             lf.Taxonomy.load(write(text))
     with pytest.raises(OSError, match="No such file"):
         lf.Taxonomy.load(address)
+
+
+def test_a_saved_model_is_no_taxonomy(tmp_path):
+    lf.Vectors(["a"], [[1.0]]).save(tmp_path / "model.npz")
+    with pytest.raises(ValueError, match="holds vectors or a model"):
+        lf.Taxonomy.load(tmp_path / "model.npz")
