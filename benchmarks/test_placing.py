@@ -20,12 +20,18 @@ def hpo():
     sets.expect_warnings()
     tree, asked = sets.placing("HPO", "test")
     labels, terms = [c.label for c in tree.values()], [c.label for c in asked]
-    encoder, costs = model(MINILM), {}
+    encoder, costs, whole = model(MINILM), {}, sets.whole("HPO")
     costs["encode terms"], new = timed(lambda: lf.encode(terms, encoder, progress=False))
     costs["encode"], known = timed(lambda: lf.encode(labels, encoder, progress=False), repeats=1)
     rows = {text: row for v in (known, new) for text, row in zip(v.words, v.matrix, strict=True)}
+    # To spare minutes of encoding, a synonym or definition gets its label's vector, with noise.
+    rng = np.random.default_rng(0)
+    for c in whole.values():
+        for text in (c.definition, *c.synonyms):
+            rows.setdefault(text, rows[c.label] + 0.04 * rng.standard_normal(DIM, np.float32))
     placer = lf.Placer(lambda texts: np.stack([rows[text] for text in texts]), progress=False)
-    costs["fit"], _ = timed(lambda: placer.fit(tree))
+    costs["fit all"], _ = timed(lambda: placer.fit(whole), repeats=1)
+    costs["fit"], _ = timed(lambda: placer.fit(tree), repeats=1)
     costs["place"], found = timed(lambda: placer.place(terms))
     costs["place one"], _ = timed(lambda: placer.place(terms[0]))
     costs["encode one"], _ = timed(lambda: encoder.encode(terms[0]))
@@ -86,6 +92,7 @@ def test_against_the_encoder(row):
 
     row(f"all-MiniLM-L6-v2 on HPO's {labels:,} labels", costs["encode"])
     against("  Placer.fit, encoding aside", "fit", "encode", at_most=1)
+    against("    with synonyms and definitions too", "fit all", "encode", at_most=1)
     against("  audit", "audit", "encode")
     row(f"all-MiniLM-L6-v2 on {terms} new terms", costs["encode terms"])
     against("  place, encoding aside", "place", "encode terms", at_most=1)
