@@ -33,7 +33,7 @@ def test_nearest_agrees_with_argsort(count, k, dtype):
 
 
 def test_nearest_refuses_distances_that_overflow():
-    points = np.full((5, 2), 1e200)
+    points = 1e200 * np.arange(10.0).reshape(5, 2)
     with pytest.raises(ValueError, match="rescale"):
         search.nearest_rows(points, points, 2)
 

@@ -53,7 +53,8 @@ def test_choices_and_faults_in_memory(library):
     check(lf.Vectors(WORDS, table["embedding"]))
     check(as_vectors(make(library, {"e": MATRIX.tolist()})), [0, 1, 2])
     check(as_vectors(make(library, {"x": MATRIX[:, 0], "y": MATRIX[:, 1]})), [0, 1, 2])
-    for last, message in ((None, "row 2: None is not one list"), ([1.0], "row 2: .*1 numbers")):
+    missing = "row 2: (None is not one list|the row has 0 numbers)"  # polars 1.0 gives []
+    for last, message in ((None, missing), ([1.0], "row 2: .*1 numbers")):
         with pytest.raises(ValueError, match=message):
             as_vectors(make(library, {"t": WORDS, "e": [*MATRIX[:2].tolist(), last]}))
 
