@@ -61,7 +61,7 @@ class Electorate:
         shrinkage: float,
         kinds: Iterable[str],
     ) -> None:
-        self.corpus, self.entries, self.groups = corpus, entries, groups
+        self.groups = groups
         points = mix(entries, definition_weight)
         self.metric = Metric(points, groups, shrinkage)
         self.points = self.metric.apply(points)

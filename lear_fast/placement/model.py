@@ -25,6 +25,7 @@ from .teaching import teach, workers
 Question = tuple[str, str]  # a name and its definition
 
 _PROBES = 16  # texts by which an encoder is recognised
+_CROWDED = 200_000  # labels, synonyms and examples
 _DRIFT = 0.02  # between unit vectors: more than another device or precision makes
 
 
@@ -89,7 +90,7 @@ class Model:
 
         def work(block: tuple[str, Array]) -> list[list[Suggestion]]:
             kind, rows = block
-            seen, ranker = self._views[kind], self._rankers[kind]
+            seen, ranker = views[kind], self._rankers[kind]
             return suggest(self.corpus, seen, ranker, asked.take(rows), k, within)
 
         def collect(block: tuple[str, Array], answers: list[list[Suggestion]]) -> None:
@@ -98,10 +99,18 @@ class Model:
 
         title, total = job.rstrip("e") + "ing", sum(len(rows) for _, rows in blocks)
         with serial_blas(), stage(progress, title, total) as advance:
-            for kind in {kind for kind, _ in blocks} - set(self._views):
-                self._views[kind] = view(self.corpus, kind, np.empty(0, int))
+            views = {kind: self._view(kind) for kind in dict(blocks)}
             in_order(work, blocks, min(threads, len(blocks)), collect)
         return found
+
+    def _view(self, job: str) -> View:
+        """Kept for the next call. Past some size, only the last two that were used are."""
+        if (seen := self._views.pop(job, None)) is None:
+            if len(self.corpus.entries) > _CROWDED:
+                self._views = dict(list(self._views.items())[-1:])
+            seen = view(self.corpus, job, np.empty(0, int))
+        self._views[job] = seen
+        return seen
 
     def audit(self, k: int, within: Array | None, threads: int, progress: Watcher) -> list[Doubt]:
         corpus, leaves = self.corpus, self.corpus.leaves()

@@ -1,6 +1,7 @@
 """Placing, matching and auditing, as a caller sees them."""
 
 import json
+import pickle
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -10,6 +11,8 @@ from shops import bag, families, shop
 
 import lear_fast as lf
 from lear_fast import Concept
+from lear_fast.placement import model
+from lear_fast.placement.lessons import view
 
 
 @pytest.fixture(scope="module")
@@ -117,6 +120,21 @@ def test_results_do_not_depend_on_the_threads(large):
     assert other.place(terms) == large.place(terms)
     assert other.match(terms) == large.match(terms)
     assert other.audit() == large.audit()
+
+
+def test_a_crowded_taxonomy_keeps_the_last_two_views(large, monkeypatch):
+    def ask(placer):
+        return placer.place("a"), placer.place("a", definitions="b"), placer.match("a")
+
+    expected, built = ask(large), []
+    crowded = pickle.loads(pickle.dumps(large))
+    monkeypatch.setattr(model, "_CROWDED", 100)
+    monkeypatch.setattr(model, "view", lambda *args: built.append(args[1]) or view(*args))
+    assert ask(crowded) == expected
+    crowded.place(["a", "a"], definitions=["b", "c"])
+    assert crowded.place("a") == expected[0]
+    crowded.place("a", definitions="b")
+    assert built == ["place", "place_defined", "match", "place"]
 
 
 def test_each_text_is_encoded_once_and_progress_is_told():
