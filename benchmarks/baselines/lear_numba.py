@@ -2,7 +2,7 @@
 
 import numba
 import numpy as np
-from lear_fast.baselines.lear import ACCUMULATOR, ANTONYM, CLIP, HYPERNYM, OPTIONS, Batch, Epoch
+from .lear import ACCUMULATOR, ANTONYM, CLIP, HYPERNYM, OPTIONS, Batch, Epoch
 from threadpoolctl import ThreadpoolController
 
 from lear_fast.numerics.rows import Array, Matrix

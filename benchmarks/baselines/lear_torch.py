@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import torch
-from lear_fast.baselines.lear import ACCUMULATOR, ANTONYM, CLIP, HYPERNYM, OPTIONS, Batch, Epoch
+from .lear import ACCUMULATOR, ANTONYM, CLIP, HYPERNYM, OPTIONS, Batch, Epoch
 from torch import Tensor
 
 from lear_fast.numerics.rows import Matrix
