@@ -43,8 +43,11 @@ class Whitening:
         blocks = spans(len(rows), _block_size(dim))
         if all((matrix[rows[span]] == matrix[rows[0]]).all() for span in blocks):
             raise ValueError("the vectors to fit on are all the same: choose others")
-        mean = sum(matrix[rows[span]].sum(axis=0, dtype=np.float64) for span in blocks) / len(rows)
-        scatter = np.zeros((dim, dim))
+        mean, scatter = np.zeros(dim), np.zeros((dim, dim))
+
+        def total(span: slice) -> Array:
+            with np.errstate(over="ignore", invalid="ignore"):
+                return np.asarray(matrix[rows[span]].sum(axis=0, dtype=np.float64))
 
         def work(span: slice) -> Array:
             with np.errstate(over="ignore", invalid="ignore"):
@@ -57,6 +60,8 @@ class Whitening:
             advance(span.stop)
 
         with serial_blas(), np.errstate(over="ignore", invalid="ignore"):
+            in_order(total, blocks, threads, lambda _, part: np.add(mean, part, out=mean))
+            mean /= len(rows)
             with stage(progress, "fitting", len(rows)) as advance:
                 in_order(work, blocks, threads, collect)
             if not (np.isfinite(scatter).all() and scatter.any()):
@@ -66,7 +71,7 @@ class Whitening:
             variances, axes = np.linalg.eigh(scatter / len(rows))
             unit = float(np.sqrt(variances.mean()))
             projection = axes / np.sqrt(variances / unit**2 + SHRINKAGE) @ axes.T
-        return cls(np.asarray(mean), unit, projection.astype(np.float32))
+        return cls(mean, unit, projection.astype(np.float32))
 
     def apply(
         self, matrix: Array, threads: int, progress: Watcher, rows: Array | None = None
@@ -94,8 +99,9 @@ class Whitening:
                     "was fitted on: bring all vectors to one scale"
                 )
 
+        blocks = spans(len(out), 192 * max(1536 // dim, 1))  # whole bands of the native product
         with stage(progress, "placing", len(out)) as advance:
-            in_order(work, spans(len(out), 192), threads, lambda span, _: advance(span.stop))
+            in_order(work, blocks, threads, lambda span, _: advance(span.stop))
         return out
 
     def to_state(self) -> State:
