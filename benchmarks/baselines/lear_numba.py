@@ -2,10 +2,11 @@
 
 import numba
 import numpy as np
-from .lear import ACCUMULATOR, ANTONYM, CLIP, HYPERNYM, OPTIONS, Batch, Epoch
 from threadpoolctl import ThreadpoolController
 
 from lear_fast.numerics.rows import Array, Matrix
+
+from .lear import ACCUMULATOR, ANTONYM, CLIP, HYPERNYM, OPTIONS, Batch, Epoch
 
 _ONE, _LIMIT = np.float32(1), np.float32(CLIP)
 _RATE, _RANDOM, _SLOTS = OPTIONS.learning_rate, OPTIONS.random_negatives, 2 * OPTIONS.batch_size

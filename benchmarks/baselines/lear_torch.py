@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 import torch
-from .lear import ACCUMULATOR, ANTONYM, CLIP, HYPERNYM, OPTIONS, Batch, Epoch
 from torch import Tensor
 
 from lear_fast.numerics.rows import Matrix
+
+from .lear import ACCUMULATOR, ANTONYM, CLIP, HYPERNYM, OPTIONS, Batch, Epoch
 
 
 def with_optimiser(weights: Matrix, threads: int, round_size: int) -> Epoch:
