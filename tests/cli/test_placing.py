@@ -174,7 +174,7 @@ def test_users_text_stays_text(run):
 )
 def test_a_mistake_is_one_line_before_any_work(run, monkeypatch, command, message):
     Path("link.csv").symlink_to("tree.txt")
-    monkeypatch.delattr(lf.Placer, "fit")
+    monkeypatch.setattr(lf.Placer, "fit", None)
     before = {path: path.stat().st_mtime_ns for path in Path().iterdir()}
     assert message in run(command, 1) and run.err.count("\n") == 1
     assert before == {path: path.stat().st_mtime_ns for path in Path().iterdir()}
