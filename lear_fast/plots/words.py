@@ -8,7 +8,7 @@ import numpy as np
 from ..io.streams import PathLike
 from ..lexicon.constraints import as_constraints
 from ..lexicon.taxonomy import Taxonomy
-from ..numerics.rows import Array, Doubles, Matrix, directions_and_lengths
+from ..numerics.rows import Array, Doubles, Matrix, directions_and_lengths, row_lengths
 from ..space.loading import as_vectors
 from ..space.reports import SpecialiseReport
 from ..space.vectors import Vectors
@@ -53,7 +53,7 @@ def plot_words(
             f"the vectors before lack {preview(missing)}: give the original ones"
         )
     matrices = [each[words] for each in spaces.values()]
-    lengths = np.array([directions_and_lengths(matrix)[1] for matrix in matrices])
+    lengths = np.array([row_lengths(matrix) for matrix in matrices])
     if (spoilt := ~np.isfinite(lengths).all(axis=0)).any():
         word = printable(words[spoilt.argmax()])
         raise ValueError(f"the vector of {word} holds NaN or infinity: give finite numbers")
