@@ -21,11 +21,21 @@ COMMANDS = [
     "evaluate out.npz scored.txt",
     "query out.npz dog",
     "plot out.npz --loss -o loss.svg",
+    "join in.vec out.npz -o joined.npz",
+    "taxonomy tree.txt -o tree.csv",
+    "place tree.txt terms.txt --encoder in.vec --save placer.npz -o placed.csv",
+    "place placer.npz terms.txt --encoder in.vec --accept 0.01 --update grown.csv",
+    "match tree.txt terms.txt --encoder in.vec -o matched.csv",
+    "audit misplaced.txt --encoder in.vec -o audited.csv",
 ]
+TABLES = ("tree.csv", "placed.csv", "grown.csv", "matched.csv", "audited.csv")
 INPUTS = {
     "in.vec": "dog 1 2 0\ncat 2 1 1\nanimal 1 1 3\noak -1 2 1\ntree -2 1 1\nrock 0 -1 1\n",
     "pairs.txt": "dog animal\ncat animal\noak tree\ndog unicorn\n",
     "scored.txt": "dog cat 8\ndog oak 2\noak tree 9\n",
+    "tree.txt": "animal > dog\nanimal > cat\ntree > oak\n",
+    "misplaced.txt": "animal > dog\nanimal > cat\nanimal > oak tree\ntree > oak\ntree > cat dog\n",
+    "terms.txt": "rock\ndog\n",
 }
 
 
@@ -97,3 +107,10 @@ def json_keys(folder, commands=COMMANDS):
     finally:
         os.chdir(before)
     return found
+
+
+def csv_columns(folder):
+    """Return the header of each table that `json_keys` wrote into `folder`."""
+    return {
+        name: (folder / name).read_text("utf-8-sig").splitlines()[0].split(",") for name in TABLES
+    }

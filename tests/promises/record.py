@@ -1,6 +1,7 @@
-"""Records what the installed release promises: python tests/promises/record.py FOLDER
+"""Records what the installed release promises: python tests/promises/record.py FOLDER [--files]
 
-Run it once for a release, into a new folder. What it wrote is never written again.
+Run it once for a release, into a new folder. It records the public interface and, with --files,
+a small saved file of each kind. What it wrote is never written again.
 """
 
 import json
@@ -22,8 +23,7 @@ PAIRS = {
 }
 
 
-def main(folder):
-    folder.mkdir(parents=True, exist_ok=True)
+def record_files(folder):
     random = np.random.RandomState(0)
     vectors = lf.Vectors(WORDS, random.normal(size=(len(WORDS), 4)))
     new = random.normal(size=(3, 4)).astype(np.float32)
@@ -33,7 +33,7 @@ def main(folder):
     mlle = lf.GeodesicMLLE(n_neighbors=10).fit(vectors.matrix)
     refined = lf.refine(vectors)
     with tempfile.TemporaryDirectory() as scratch:
-        keys = interface.json_keys(Path(scratch))
+        (Path(scratch) / "scored.txt").write_text(interface.INPUTS["scored.txt"])
         result = lf.evaluate(vectors, Path(scratch) / "scored.txt").popitem()[1]
         results = lf.evaluate(vectors, [])
         results["scored"] = result
@@ -71,12 +71,26 @@ def main(folder):
     }
     for name, value in pickled.items():
         (folder / f"{name}.pickle").write_bytes(pickle.dumps(value, 4))
-    parts = {"names": interface.names(), "options": interface.options()}
-    parts |= {"flags": interface.flags(), "json": keys}
-    for name, table in {"expected": expected, **parts}.items():
-        lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in table.items())
-        (folder / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    write_json(folder / "expected.json", expected)
+
+
+def record_interface(folder):
+    with tempfile.TemporaryDirectory() as scratch:
+        write_json(folder / "json.json", interface.json_keys(Path(scratch)))
+        write_json(folder / "columns.json", interface.csv_columns(Path(scratch)))
+    write_json(folder / "names.json", interface.names())
+    write_json(folder / "options.json", interface.options())
+    write_json(folder / "flags.json", interface.flags())
+
+
+def write_json(path, table):
+    lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in table.items())
+    path.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve())
+    destination = Path(sys.argv[1]).resolve()
+    destination.mkdir(parents=True)
+    record_interface(destination)
+    if "--files" in sys.argv:
+        record_files(destination)
