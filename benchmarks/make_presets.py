@@ -18,10 +18,10 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from text_cache import FOLDER, MINILM, CachedEncoder
 
 import lear_fast as lf
+from lear_fast.encoders.encoder import Encoder
 from lear_fast.io import archive
 from lear_fast.placement import lessons, model, teaching
 from lear_fast.placement.corpus import Corpus
-from lear_fast.placement.encoders import Encoder
 from lear_fast.placement.ranker import Lessons, Ranker
 from lear_fast.support.threads import serial_blas
 

@@ -14,11 +14,11 @@ from placing import Row, show
 from text_cache import FOLDER, MINILM, CachedEncoder
 
 import lear_fast as lf
+from lear_fast.encoders.encoder import Encoder
 from lear_fast.numerics.rows import directions_and_lengths
 from lear_fast.numerics.scores import above, just_above
 from lear_fast.placement import lessons, model
 from lear_fast.placement.corpus import Corpus, Entries
-from lear_fast.placement.encoders import Encoder
 from lear_fast.placement.geometry import cosines, mix, normalise
 from lear_fast.placement.ranker import Lessons, Ranker, probabilities
 from lear_fast.placement.tally import Tally

@@ -3,7 +3,7 @@
 import inputs
 import numpy as np
 import pytest
-import search_twin as twin
+import reference_search as reference
 from baselines import matmul
 from measuring import CPUS, isolated, timed
 from threadpoolctl import threadpool_limits
@@ -45,10 +45,10 @@ def ours(path, kind, single):
 
 
 def exact(path, kind):
-    """The first words' best scores, by the NumPy twin."""
+    """The first words' best scores, by the NumPy reference."""
     space, words = load(path)
     queries, blocks = space[words[:CHECKED]], np.array_split(space.matrix, 100)
-    table = np.hstack([twin.scores(queries, block, KINDS[kind]) for block in blocks])
+    table = np.hstack([reference.scores(queries, block, KINDS[kind]) for block in blocks])
     table[np.arange(CHECKED), [space.words.index(word) for word in words[:CHECKED]]] = np.nan
     return -np.sort(-table)[:, :K]
 

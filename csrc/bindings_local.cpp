@@ -36,15 +36,15 @@ Near neighbours(const Array<int32_t>& array, size_t points, size_t k = kAny) {
   return near;
 }
 
-bool bound_single_weights(const Array<float>& all, const Array<float>& queries,
-                          const Array<int32_t>& rows, const Array<float>& scales,
-                          float regularisation, Array<float> out, const std::string& kernels) {
+bool bound_barycenter_weights(const Array<float>& all, const Array<float>& queries,
+                              const Array<int32_t>& rows, const Array<float>& scales,
+                              float regularisation, Array<float> out, const std::string& kernels) {
   const auto points = input(all);
   const Near near = neighbours(rows, points.rows);
   const py::gil_scoped_release unlocked;
-  return single_weights(target_named(kernels), points, input(queries, near.rows, points.columns),
-                        near, input(scales, near.rows, near.columns), regularisation,
-                        output(out, near.rows, near.columns));
+  return barycenter_weights(
+      target_named(kernels), points, input(queries, near.rows, points.columns), near,
+      input(scales, near.rows, near.columns), regularisation, output(out, near.rows, near.columns));
 }
 
 bool bound_alignment_blocks(const Array<float>& all, const Array<float>& queries,
@@ -124,7 +124,7 @@ void lear::bind_local(py::module_& module) {
   using namespace local;
   const auto exact = [](const char* name) { return py::arg(name).noconvert(); };
   module.def("padded", padded);
-  module.def("single_weights", bound_single_weights, exact("points"), py::arg("queries"),
+  module.def("barycenter_weights", bound_barycenter_weights, exact("points"), py::arg("queries"),
              py::arg("near"), py::arg("scales"), py::arg("regularisation"), exact("out"),
              py::arg("kernels"));
   module.def("alignment_blocks", bound_alignment_blocks, exact("points"), py::arg("queries"),

@@ -93,8 +93,9 @@ LEAR_END_TARGET
 
 }  // namespace
 
-bool single_weights(Target target, Table<const float> points, Table<const float> queries, Near near,
-                    Table<const float> scales, float regularisation, Table<float> out) {
+bool barycenter_weights(Target target, Table<const float> points, Table<const float> queries,
+                        Near near, Table<const float> scales, float regularisation,
+                        Table<float> out) {
   const size_t k = near.columns, size = padded(k);
   const Scratch<float> g(size * padded(points.columns)), gram(size * size), spare(4 * size);
   const Workspace work{g.get(), gram.get(), spare.get(), size};

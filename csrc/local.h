@@ -31,8 +31,9 @@ constexpr size_t padded(size_t count) { return round_up(count, 32); }
 
 // The regularised weights of each query, which sum to 1. `scales` multiply G's rows.
 // Returns false if a neighbourhood has none, as when its squares overflow.
-bool single_weights(Target target, Table<const float> points, Table<const float> queries, Near near,
-                    Table<const float> scales, float regularisation, Table<float> out);
+bool barycenter_weights(Target target, Table<const float> points, Table<const float> queries,
+                        Near near, Table<const float> scales, float regularisation,
+                        Table<float> out);
 
 // MLLE's block W Wt for each query, from its single weights, where G has full rank and k > d.
 // `blocks` holds k rows of padded(k) for each, of which the lower triangle is written; `means`

@@ -27,10 +27,10 @@ from .space.vectors import Vectors
 from .support.limits import check_address_space as _check_address_space
 
 if TYPE_CHECKING:
+    from .encoders.encoder import encode
     from .manifold.mlle import GeodesicMLLE
     from .manifold.whitener import Whitener
     from .placement.answers import Doubt, Suggestion
-    from .placement.encoders import encode
     from .placement.placer import Placer
 
 __version__ = "0.1.0"
@@ -65,7 +65,7 @@ _LAZY = {
     "Placer": "placement.placer",
     "Suggestion": "placement.answers",
     "Doubt": "placement.answers",
-    "encode": "placement.encoders",
+    "encode": "encoders.encoder",
 }
 
 # Released pickles name their classes by these modules.

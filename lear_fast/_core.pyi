@@ -61,7 +61,7 @@ class Trainer:
     def preview(self) -> list[tuple[int, list[tuple[int, int]], list[int]]]: ...
 
 def padded(count: int, /) -> int: ...
-def single_weights(
+def barycenter_weights(
     points: Matrix,
     queries: Matrix,
     near: Indices,

@@ -1,6 +1,6 @@
 from .numerics.rows import Doubles, Indices
 
-def single_weights(
+def barycenter_weights(
     points: Doubles,
     queries: Doubles,
     neighbours: Indices,

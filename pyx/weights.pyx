@@ -5,7 +5,7 @@ from libcpp.vector cimport vector
 include "neighbourhood.pxi"
 
 
-def single_weights(
+def barycenter_weights(
     const double[:, ::1] points,
     const double[:, ::1] queries,
     const int[:, ::1] neighbours,

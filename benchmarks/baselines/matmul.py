@@ -7,7 +7,7 @@ from measuring import CPUS, timed
 from threadpoolctl import threadpool_limits
 
 from lear_fast.numerics.rows import Array, Matrix
-from lear_fast.support.threads import spans
+from lear_fast.support.threads import batch_slices
 
 
 def rate(size: int = 4096) -> float:
@@ -22,10 +22,10 @@ def search_product(queries: Matrix, points: Matrix) -> Array:
     def work(rows: slice) -> None:
         block = queries[rows]
         scratch = np.empty((len(block), 2048), np.float32)
-        for tile in spans(len(points), 2048):
+        for tile in batch_slices(len(points), 2048):
             out = np.matmul(block, points[tile].T, out=scratch[:, : tile.stop - tile.start])
         last[rows] = out[:, -1]
 
     with threadpool_limits(1), ThreadPoolExecutor(CPUS) as pool:
-        list(pool.map(work, spans(len(queries), min(512, len(queries) // CPUS + 1))))
+        list(pool.map(work, batch_slices(len(queries), min(512, len(queries) // CPUS + 1))))
     return last

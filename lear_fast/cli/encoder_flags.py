@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from ..placement.encoders import DEFAULT
+from ..encoders.encoder import DEFAULT
 
 
 def declare(parser: ArgumentParser, *, default: str | None = DEFAULT) -> None:

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
-from ..io.streams import FileError
-from ..support.wording import printable
+from ..io.files import FileError
+from ..support.messages import printable
 
 # Users' text stands in quotes, which may be cut short, or else is a path.
 _QUOTED = r"""(?<![\w=])(?P<mark>['"])(?:\\.|[^\\])*?(?:(?P=mark)|\.\.\.(?=[,:; ]|$))"""

@@ -6,15 +6,15 @@ from dataclasses import asdict
 from itertools import combinations
 
 from ..io import archive
-from ..io.streams import as_path, check_destination
+from ..io.files import as_path, check_destination
 from ..io.terms import Terms, read_labelled, read_terms
 from ..lexicon.taxonomy import Taxonomy
-from ..placement import exporting
 from ..placement.inputs import concept_id
 from ..placement.placer import Placer
-from ..placement.review import Review
+from ..review import export
+from ..review.review import Review
 from ..support.checks import check_int
-from ..support.wording import printable
+from ..support.messages import printable
 from . import encoder_flags, shared, taxonomy_flags
 from .messages import in_flags
 
@@ -56,7 +56,7 @@ def check_outputs(args: Namespace) -> None:
     named += [(f"--{n}", path) for n in ("save", "update") if (path := getattr(args, n, None))]
     for flag, path in named:
         shared.refuse_input(args, path, flag)
-        (exporting.check_path if flag == "-o" else check_destination)(path)
+        (export.check_path if flag == "-o" else check_destination)(path)
     for (_, first), (flag, second) in combinations(named, 2):
         if as_path(first).resolve() == as_path(second).resolve():
             raise ValueError(f"{printable(second)} would be written twice: give another {flag}")
@@ -114,7 +114,7 @@ def output(
     """The answers go to the files, or else to the terminal."""
     for path in args.output:
         assert review is not None
-        exporting.save(review, path)
+        export.save(review, path)
     saved = [*args.output, *filter(None, [args.save])]
     lines = [str(review), ""] if review and review.entries and not args.output else []
     lines += [str(placer.report), ""]

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ..io import vectors as formats
-from ..io.streams import as_path
+from ..io.files import as_path
 from ..lexicon.constraints import RELATIONS
 from ..space.loading import load
 from ..space.vectors import Vectors, vocabulary_of
-from ..support.wording import printable
+from ..support.messages import printable
 from ..support.words import Word
 from .messages import in_flags
 

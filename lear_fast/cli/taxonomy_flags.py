@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from ..io.streams import PathLike
-from ..io.taxonomies import FORMATS
+from ..io.files import PathLike
+from ..io.taxonomy import FORMATS
 from ..lexicon.taxonomy import Taxonomy
 from .messages import in_flags
 

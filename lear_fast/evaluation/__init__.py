@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..io.streams import PathLike
+from ..io.files import PathLike
 from ..space.loading import as_vectors
 from ..space.vectors import Vectors, checked_lengths, vocabulary_of
-from ..support.wording import printable, quoted, warn
+from ..support.messages import printable, quoted, warn
 from . import datasets, protocols
 from .datasets import DataSet
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..io.streams import FileError, PathLike, as_path, reading
-from ..io.tables import cells as tables
-from ..io.tables import headers
+from ..io.files import FileError, PathLike, as_path, reading
+from ..io.table import cells as tables
+from ..io.table import headers
 from ..numerics.rows import Doubles
 from ..support.checks import check_choice, check_names
-from ..support.wording import preview, printable, warn
+from ..support.messages import preview, printable, warn
 from .sources import locate
 
 SIMILARITY = {

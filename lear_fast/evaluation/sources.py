@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from ..io.streams import FileError, PathLike, as_path
-from ..support.wording import printable
+from ..io.files import FileError, PathLike, as_path
+from ..support.messages import printable
 
 _HOST = "https://raw.githubusercontent.com"
 _FOLDERS = {

@@ -14,11 +14,10 @@ from typing import Any
 import numpy as np
 
 from ..numerics.rows import Array
+from ..support.messages import printable
 from ..support.states import NewerVersionError, State, Stored, check_version
-from ..support.wording import printable
 from . import npy
-from .records import Contents
-from .streams import (
+from .files import (
     CHUNK,
     DAMAGE,
     FileError,
@@ -28,6 +27,7 @@ from .streams import (
     plain_suffix,
     writing,
 )
+from .records import Contents
 
 VERSION = 2
 _MAX_HEADER = 1 << 30

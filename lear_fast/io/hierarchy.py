@@ -14,9 +14,9 @@ import numpy as np
 from .._texts import Index
 from ..numerics.graphs import first_occurrences, in_cycles
 from ..numerics.rows import Array, Indices
-from ..support.wording import preview, printable, quoted, warn
+from ..support.messages import preview, printable, quoted, warn
 from ..support.words import fold
-from .streams import FileError, PathLike
+from .files import FileError, PathLike
 
 
 class Listing(NamedTuple):

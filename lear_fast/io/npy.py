@@ -11,10 +11,10 @@ import numpy as np
 from numpy.lib import format as layout
 
 from ..numerics.rows import Array
-from ..support.threads import spans
-from ..support.wording import printable
+from ..support.messages import printable
+from ..support.threads import batch_slices
 from ..support.words import Word
-from .streams import CHUNK, FileError, PathLike
+from .files import CHUNK, FileError, PathLike
 
 
 def read_array(
@@ -59,5 +59,5 @@ def check_words(path: PathLike, words: Sequence[Word]) -> None:
 def write(stream: IO[bytes], array: Array) -> None:
     layout.write_array_header_1_0(stream, layout.header_data_from_array_1_0(array))
     flat = array.reshape(-1)
-    for span in spans(len(flat), CHUNK // 16):
+    for span in batch_slices(len(flat), CHUNK // 16):
         stream.write(flat[span].data)

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from ..support.wording import preview, printable, warn
-from . import taxonomies
+from ..support.messages import preview, printable, warn
+from . import taxonomy as taxonomies
+from .files import FileError, PathLike
 from .hierarchy import NOTHING, Draft, Hierarchy, Listing, link
 from .sources import Source
-from .streams import FileError, PathLike
-from .tables import cells, frames, headers, pairs
-from .tables.layouts import Columns
-from .tables.pairs import Pairs
-from .tables.rows import SAMPLE, Table
-from .taxonomies import doubts, lines, roles, syntax, tabular, walking
-from .taxonomies.plans import Plan, sample_columns
+from .table import cells, frames, headers, pairs
+from .table.layouts import Columns
+from .table.pairs import Pairs
+from .table.rows import SAMPLE, Table
+from .taxonomy import doubts, lines, roles, syntax, tabular, walking
+from .taxonomy.plans import Plan, sample_columns
 
 NO_PAIRS = Pairs([], np.empty((0, 2), np.int32))
 

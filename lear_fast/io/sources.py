@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import accumulate, chain, tee
 
-from .streams import (
+from .files import (
     MAX_LINE,
     FileError,
     PathLike,

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..support.wording import preview, printable, quoted, warn
+from ..support.messages import preview, printable, quoted, warn
+from .files import FileError, PathLike
 from .formulas import unguard
 from .sources import Source
-from .streams import FileError, PathLike
-from .tables import cells, delimited, headers, lists
-from .tables.rows import Line, Row, Table, warn_of_comments
+from .table import cells, delimited, headers, lists
+from .table.rows import Line, Row, Table, warn_of_comments
 
 _TITLES = 10  # rows that may stand above a header
 # The first that a header has decides. docs/place.md lists them.

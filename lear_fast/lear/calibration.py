@@ -15,7 +15,7 @@ from ..numerics.rows import Array, Doubles, Indices, Matrix, directions_and_leng
 from ..numerics.scores import above, cosines
 from ..space import queries
 from ..space.vectors import Vectors, vocabulary_of
-from ..support.progress import Watcher
+from ..support.progress import ProgressArg
 from .carrying import Carrier
 from .model import Model, ranked_rows
 from .training import train_rows
@@ -25,7 +25,7 @@ _SHARE = 0.05  # of the pairs, and of the words, that are hidden
 _FEWEST, _MOST = 10, 5000  # hidden pairs for a curve
 
 
-def calibrate(model: Model, threads: int, progress: Watcher) -> Doubles:
+def calibrate(model: Model, threads: int, progress: ProgressArg) -> Doubles:
     """A (slope, intercept) for two trained words, and another for pairs with a carried one."""
     anchors = model.carrier.anchors
     pairs = [np.searchsorted(model.rows, group).astype(np.int32) for group in model.pairs]
@@ -86,7 +86,7 @@ def _placed(model: Model, space: Vectors, query: Any, threads: int) -> queries.Q
 
 
 def _train_again(
-    model: Model, pairs: list[Indices], threads: int, progress: Watcher
+    model: Model, pairs: list[Indices], threads: int, progress: ProgressArg
 ) -> tuple[Matrix, Array]:
     """The anchors as these pairs specialise them, and which of them had to be carried."""
     anchors = model.carrier.anchors

@@ -12,11 +12,11 @@ import numpy as np
 
 from ..numerics.rows import Array, Doubles, Indices, Matrix, as_matrix, directions_and_lengths
 from ..numerics.search import top_k
-from ..numerics.weights import blend, single_weights
+from ..numerics.weights import barycenter_weights, blend
 from ..support.checks import check_int
-from ..support.progress import Advance, Watcher, stage, warn_if_slow
+from ..support.progress import Advance, ProgressArg, stage, warn_if_slow
 from ..support.states import State, check_version
-from ..support.threads import in_order, once, serial_blas, spans
+from ..support.threads import batch_slices, locked_cached_property, parallel_map, serial_blas
 
 _LEFT_OUT = 2000  # anchors to calibrate on
 _MAX_STRETCH = 4.0  # where lengths can hardly be predicted, more would only blow up the noise
@@ -51,7 +51,7 @@ class Carrier:
 
     @classmethod
     def fit(
-        cls, original: Matrix, trained: Matrix, ranked: Array, threads: int, progress: Watcher
+        cls, original: Matrix, trained: Matrix, ranked: Array, threads: int, progress: ProgressArg
     ) -> "Carrier":
         """With some rows as `ranked`, only their lengths are trusted, and the longest most."""
         anchors = directions_and_lengths(original, threads)[0]
@@ -103,7 +103,7 @@ class Carrier:
         )
 
     def carry(
-        self, matrix: Matrix, rows: Array, out: Matrix, threads: int, progress: Watcher
+        self, matrix: Matrix, rows: Array, out: Matrix, threads: int, progress: ProgressArg
     ) -> None:
         """Writes the specialised form of `matrix[rows]`, none of them all zeros, to `out[rows]`."""
         low, high = self._logs.min(), self._logs.max()
@@ -123,9 +123,9 @@ class Carrier:
             out[rows[span]] = directions * lengths
 
         with serial_blas(), stage(progress, "carrying", len(rows)) as advance:
-            in_order(work, self._blocks(len(rows)), threads, _paced(advance, len(rows)))
+            parallel_map(work, self._blocks(len(rows)), threads, _paced(advance, len(rows)))
 
-    def _calibrated(self, ranked: Array, threads: int, progress: Watcher) -> "Carrier":
+    def _calibrated(self, ranked: Array, threads: int, progress: ProgressArg) -> "Carrier":
         """Fitted on anchors that are left out of their own neighbourhoods."""
         rows = ranked[np.linspace(0, len(ranked) - 1, min(len(ranked), _LEFT_OUT)).astype(int)]
         guesses, products = np.empty(len(rows)), np.empty((2, len(rows)))
@@ -139,7 +139,7 @@ class Carrier:
             products[1, span] = np.square(residuals).sum(axis=1)
 
         with stage(progress, "calibrating", len(rows)) as advance:
-            in_order(work, self._blocks(len(rows)), threads, lambda span, _: advance(span.stop))
+            parallel_map(work, self._blocks(len(rows)), threads, lambda span, _: advance(span.stop))
         along, total = products.sum(axis=1)
         # Averaging shrinks lengths towards their mean. Undo that, so that words of a given true
         # length are right on average.
@@ -161,7 +161,7 @@ class Carrier:
         near, scores = top_k(units, self.anchors, k, "euclidean", skip=skip, ordered=False)
         closest = near[np.arange(len(near)), scores.argmax(axis=1)]
         squares = np.maximum(-2 * scores, _NEAR)
-        weights = single_weights(self.anchors, units, near, self.regularisation, squares)
+        weights = barycenter_weights(self.anchors, units, near, self.regularisation, squares)
         smooth = (1 - self.smoothing) * weights + self.smoothing / k
         logs = units @ self.slope + (smooth * self._unexplained[near]).sum(axis=1)
         return weights, near, logs.astype(np.float64), closest
@@ -176,18 +176,18 @@ class Carrier:
         return result
 
     def _blocks(self, count: int) -> list[slice]:
-        return spans(count, min(512, int(9e9 / self.anchors.size)))
+        return batch_slices(count, min(512, int(9e9 / self.anchors.size)))
 
-    @once
+    @locked_cached_property
     def _moves(self) -> Matrix:
         """One blend of these does for the directions' and the residual's."""
         return self.directions - np.float32(self.kept) * self.anchors
 
-    @once
+    @locked_cached_property
     def _logs(self) -> Array:
         return np.log(self.lengths[:, 0])
 
-    @once
+    @locked_cached_property
     def _unexplained(self) -> Array:
         errors: Array = self.heights - self.anchors @ self.slope
         return errors

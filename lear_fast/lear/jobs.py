@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..io.config import Config
-from ..io.streams import PathLike, as_path
+from ..io.files import PathLike, as_path
+from ..io.lear_config import Config
 from ..lexicon.constraints import Constraints
 from ..numerics.rows import row_lengths
 from ..space.vectors import Vectors
-from ..support.progress import Watcher
+from ..support.progress import ProgressArg
 from .specialiser import Specialiser, specialise
 
 
@@ -39,7 +39,7 @@ class Job:
             unit_length=config.unit_length,
         )
 
-    def run(self, vectors: Vectors, constraints: Constraints, progress: Watcher) -> Vectors:
+    def run(self, vectors: Vectors, constraints: Constraints, progress: ProgressArg) -> Vectors:
         if self.model is None:
             space = specialise(vectors, constraints, progress=progress, **self.options)
         else:

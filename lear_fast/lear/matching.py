@@ -15,7 +15,7 @@ from ..numerics.graphs import count_cycles, pack_pairs, unpack_pairs
 from ..numerics.rows import Array, Indices
 from ..space.reports import PairCounts
 from ..space.vocabulary import Vocabulary
-from ..support.wording import preview, warn
+from ..support.messages import preview, warn
 from ..support.words import Word
 
 _EXAMPLES = 5

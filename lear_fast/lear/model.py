@@ -10,10 +10,10 @@ from ..numerics.whitening import Whitening, default_rows
 from ..space.reports import SpecialiseReport
 from ..space.vectors import Vectors, checked_lengths, warn_if_specialised, with_rows
 from ..support.limits import check_address_space
-from ..support.progress import Watcher
+from ..support.messages import warn
+from ..support.progress import ProgressArg
 from ..support.states import State, check_version
 from ..support.threads import thread_count
-from ..support.wording import warn
 from .carrying import Carrier
 from .options import Options, resolve
 from .training import train
@@ -31,7 +31,7 @@ class Model:
     pairs: list[Indices]  # of such rows, in the order of RELATIONS; none in a first-release model
     curves: Doubles | None = None  # from scores to probabilities, once they were asked for
 
-    def transform(self, vectors: Vectors, threads: int, progress: Watcher) -> Matrix:
+    def transform(self, vectors: Vectors, threads: int, progress: ProgressArg) -> Matrix:
         if (dim := vectors.matrix.shape[1]) != self.carrier.anchors.shape[1]:
             raise ValueError(
                 f"these vectors have {dim} dimensions and the model has "
@@ -75,7 +75,12 @@ class Model:
 
 
 def fit(
-    vectors: Vectors, constraints: Constraints, options: Options, progress: Watcher, *, keep: bool
+    vectors: Vectors,
+    constraints: Constraints,
+    options: Options,
+    progress: ProgressArg,
+    *,
+    keep: bool,
 ) -> tuple[Vectors, Model | None]:
     """The specialised vectors, and a model if the caller would `keep` it or carrying took one."""
     check_address_space()

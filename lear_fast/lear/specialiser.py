@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from ..io import archive
-from ..io.streams import PathLike
+from ..io.files import PathLike
 from ..lexicon.constraints import as_constraints
 from ..numerics.rows import as_array, has_tensors
 from ..space.loading import as_vectors, has_words, is_frame
 from ..space.vectors import Vectors, checked_contents, from_contents, warn_if_specialised, with_rows
 from ..support.checks import check_names, suggest_keywords
-from ..support.progress import Watcher, check_watcher
+from ..support.progress import ProgressArg, check_progress
 from ..support.states import State, check_version
 from ..support.threads import thread_count
 from .calibration import calibrate, probability
@@ -47,7 +47,7 @@ def specialise(
     random_negatives: float = 0.5,
     seed: int = 0,
     threads: int | None = None,
-    progress: Watcher = None,
+    progress: ProgressArg = None,
 ) -> Vectors:
     """The same words in the same order, with angle as similarity and length as generality.
 
@@ -68,7 +68,7 @@ class Specialiser:
 
     vectors_: Vectors
     threads: int | None
-    progress: Watcher
+    progress: ProgressArg
     _model: Model | None = None
 
     @suggest_keywords
@@ -94,7 +94,7 @@ class Specialiser:
         random_negatives: float = 0.5,
         seed: int = 0,
         threads: int | None = None,
-        progress: Watcher = None,
+        progress: ProgressArg = None,
     ) -> None:
         given = locals()
         _checked(given)
@@ -162,7 +162,7 @@ class Specialiser:
 
     @classmethod
     def load(
-        cls, path: PathLike, *, threads: int | None = None, progress: Watcher = None
+        cls, path: PathLike, *, threads: int | None = None, progress: ProgressArg = None
     ) -> "Specialiser":
         """Read what `save` wrote."""
         loaded = cls(threads=threads, progress=progress)
@@ -210,7 +210,7 @@ class Specialiser:
 
 
 def _checked(given: dict[str, Any]) -> Options:
-    check_watcher(given["progress"])
+    check_progress(given["progress"])
     return resolve({name: given[name] for name in NAMES})
 
 

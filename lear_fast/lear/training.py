@@ -11,8 +11,8 @@ from ..numerics.scores import DISTANCES
 from ..space.reports import SpecialiseReport
 from ..space.vectors import Vectors, checked_lengths, vocabulary_of, with_rows
 from ..support.native import chosen_kernels, core
-from ..support.progress import Watcher, stage, warn_if_slow
-from ..support.threads import in_order, spans, thread_count
+from ..support.progress import ProgressArg, stage, warn_if_slow
+from ..support.threads import batch_slices, parallel_map, thread_count
 from .matching import Match, match
 from .options import Options
 
@@ -22,7 +22,7 @@ _MAX_LENGTH = 1e18  # its square must fit a float32
 
 
 def train(
-    vectors: Vectors, constraints: Constraints, options: Options, progress: Watcher
+    vectors: Vectors, constraints: Constraints, options: Options, progress: ProgressArg
 ) -> tuple[Vectors, Match]:
     """The specialised vectors with unseen words kept, and the pairs that were trained."""
     threads, kernels = thread_count(options.threads), chosen_kernels()
@@ -53,7 +53,7 @@ def train_rows(
     pairs: list[Indices],
     named: Array,
     options: Options,
-    progress: Watcher,
+    progress: ProgressArg,
 ) -> list[float]:
     """Trains `weights`, the directions of `original`, in place. The pairs hold the `named` rows."""
     loss = run_epochs(make_trainer(weights, original, lengths, pairs, options), options, progress)
@@ -66,8 +66,8 @@ def train_rows(
         if options.preserve:
             weights[rows] = preserve(trained, original[rows], options.preserve)
 
-    blocks = spans(len(named), (1 << 18) // weights.shape[1])
-    in_order(finish, blocks, thread_count(options.threads))
+    blocks = batch_slices(len(named), (1 << 18) // weights.shape[1])
+    parallel_map(finish, blocks, thread_count(options.threads))
     return loss
 
 
@@ -93,7 +93,7 @@ def make_trainer(
     return core.Trainer(weights, original, lengths, pairs, settings, threads, chosen_kernels())
 
 
-def run_epochs(trainer: core.Trainer, options: Options, progress: Watcher) -> list[float]:
+def run_epochs(trainer: core.Trainer, options: Options, progress: ProgressArg) -> list[float]:
     losses, rounds, spent = [], 1, 0.0
     total = options.epochs * trainer.batches
     with stage(progress, "training", total) as advance:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
-from ..support.wording import quoted
+from ..support.messages import quoted
 
 
 @dataclass(frozen=True)

@@ -6,21 +6,22 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..io import relations, taxonomies
+from ..io import relations
+from ..io import taxonomy as taxonomies
+from ..io.files import PathLike
 from ..io.hierarchy import Hierarchy, link
 from ..io.ontologies import obo, wordnet
 from ..io.sources import Source
-from ..io.streams import PathLike
-from ..io.tables import frames, layouts
-from ..io.tables.layouts import Columns
-from ..io.tables.pairs import Numbering, Pairs
+from ..io.table import frames, layouts
+from ..io.table.layouts import Columns
+from ..io.table.pairs import Numbering, Pairs
 from ..numerics.graphs import first_occurrences, transitive_closure
 from ..numerics.rows import Indices, distinct
 from ..support.checks import check_choice, check_names
+from ..support.messages import preview, quoted, warn
 from ..support.states import State, check_version
-from ..support.wording import preview, quoted, warn
 from ..support.words import Word, as_words, fold
-from . import given
+from . import from_objects
 
 RELATIONS = ("synonyms", "hypernyms", "antonyms")  # in the native trainer's order
 
@@ -249,4 +250,4 @@ def _read(name: str, source: Any, columns: Columns, encoding: str | None, tabled
     if isinstance(source, Constraints) or _is_taxonomy(source):
         found = as_constraints(source)
         return Pairs(found._terms, found._pairs[name])
-    return given.read(name, source, columns, tabled)
+    return from_objects.read(name, source, columns, tabled)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from ..io.streams import PathLike
-from ..io.tables.layouts import Columns
+from ..io.files import PathLike
+from ..io.table.layouts import Columns
 from .constraints import RELATIONS, Constraints, pairs_of, terms_of
 
 

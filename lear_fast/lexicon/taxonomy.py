@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from .._texts import Index
-from ..io import taxonomies
+from ..io import taxonomy as taxonomies
+from ..io.files import PathLike
 from ..io.hierarchy import Draft, Hierarchy, Listing, link, misspelled
 from ..io.sources import Source
-from ..io.streams import PathLike
-from ..io.tables import frames
-from ..io.taxonomies import writing
-from ..io.taxonomies.roles import Columns
+from ..io.table import frames
+from ..io.taxonomy import export
+from ..io.taxonomy.roles import Columns
 from ..numerics.graphs import adjacency
 from ..numerics.rows import Array, Indices
 from ..support.checks import check_choice
+from ..support.messages import preview, printable, quoted, warn
 from ..support.states import check_version
-from ..support.wording import preview, printable, quoted, warn
 from ..support.words import fold
 from .concept import Concept
 from .constraints import Constraints, from_hierarchy
@@ -80,7 +80,7 @@ class Taxonomy(Mapping[str, Concept]):
 
         Each loads back equal. `format` is such a suffix without its dot, and overrides it.
         """
-        writing.save(self._tree, path, format)
+        export.save(self._tree, path, format)
 
     def find(self, text: str) -> list[Concept]:
         """The concepts that have this name, in any case: first by label, then by synonym."""

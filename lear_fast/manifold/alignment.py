@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..numerics.rows import Doubles, Indices, Matrix
-from ..numerics.weights import Multiple, Overlap, block_size, multiple_weights, single_weights
+from ..numerics.weights import Multiple, Overlap, barycenter_weights, block_size, multiple_weights
 from ..support.native import chosen_kernels, core
-from ..support.progress import Watcher, stage
-from ..support.threads import in_order, spans
+from ..support.progress import ProgressArg, stage
+from ..support.threads import batch_slices, parallel_map
 
 # Float32 is enough where both spaces are this wide: the matrix then has a wide gap in its spectrum.
 WIDE = 128
@@ -20,7 +20,7 @@ def matrix(
     regularisation: float,
     eta: float | None,
     threads: int,
-    progress: Watcher,
+    progress: ProgressArg,
 ) -> Doubles:
     """The lower triangle of the matrix of Eq. 6; of plain LLE's, if `eta` is None.
 
@@ -33,7 +33,7 @@ def matrix(
 
     def work(span: slice) -> Multiple:
         if eta is None:
-            w = single_weights(points, points[span], near[span], regularisation)
+            w = barycenter_weights(points, points[span], near[span], regularisation)
             return Multiple(w, np.ones(len(w), np.int32), w[:, :, None] * w[:, None, :])
         if overlap and min(rank, k - rank) >= WIDE:
             rough = points[span].astype(np.float32)
@@ -56,7 +56,9 @@ def matrix(
         advance(span.stop)
 
     with stage(progress, "fitting", count) as advance:
-        in_order(work, spans(count, min(block_size(k, dim), (1 << 20) // k**2)), threads, collect)
+        parallel_map(
+            work, batch_slices(count, min(block_size(k, dim), (1 << 20) // k**2)), threads, collect
+        )
     return total
 
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from ..numerics.rows import Array, Doubles
 from ..numerics.search import nearest_rows
-from ..numerics.weights import Overlap, blend, block_size, multiple_weights, single_weights
+from ..numerics.weights import Overlap, barycenter_weights, blend, block_size, multiple_weights
 from ..support.checks import check_choice, check_float, check_int
-from ..support.progress import Watcher, check_watcher, stage
+from ..support.messages import warn
+from ..support.progress import ProgressArg, check_progress, stage
 from ..support.states import State, check_version
-from ..support.threads import in_order, serial_blas, spans, thread_count
-from ..support.wording import warn
+from ..support.threads import batch_slices, parallel_map, serial_blas, thread_count
 from . import alignment, costs, embedding, geodesics
 from .window import distinct_rows, frame
 
@@ -29,13 +29,13 @@ class Solving(NamedTuple):
     multiple: bool
     regularisation: float
     threads: int
-    progress: Watcher
+    progress: ProgressArg
 
     @classmethod
     def checked(
-        cls, weights: str, regularisation: float, threads: int | None, progress: Watcher
+        cls, weights: str, regularisation: float, threads: int | None, progress: ProgressArg
     ) -> "Solving":
-        check_watcher(progress)
+        check_progress(progress)
         return cls(
             check_choice("weights", weights, ("single", "multiple")) == "multiple",
             check_float("regularisation", regularisation, 1e-6, 1e6),
@@ -116,7 +116,7 @@ class Chart:
             if solving.multiple:
                 weights = multiple_weights(points, queries, near, ridge, self.eta, False).means
             else:
-                weights = single_weights(points, queries, near, ridge)
+                weights = barycenter_weights(points, queries, near, ridge)
             return blend(weights, near, self.embedding)
 
         # Only the batched solver works in the input's precision: it knows when that is too little.
@@ -137,7 +137,9 @@ class Chart:
         with serial_blas(), stage(solving.progress, "placing", len(rows)) as advance:
             if batched and not self.overlap:
                 self.overlap = Overlap(points, k)
-            in_order(work, spans(len(rows), size), solving.threads, lambda at, _: advance(at.stop))
+            parallel_map(
+                work, batch_slices(len(rows), size), solving.threads, lambda at, _: advance(at.stop)
+            )
 
     def _in_frame(self, matrix: Array, rows: Array) -> Doubles:
         with np.errstate(over="ignore"):

@@ -8,7 +8,7 @@ from scipy.linalg import eigh_tridiagonal
 from .. import _multiple, _tridiagonal
 from ..numerics.rows import Doubles, Indices
 from ..numerics.weights import block_size
-from ..support.threads import in_order, spans
+from ..support.threads import batch_slices, parallel_map
 
 
 def find_eta(points: Doubles, near: Indices, components: int, threads: int) -> float:
@@ -24,7 +24,7 @@ def find_eta(points: Doubles, near: Indices, components: int, threads: int) -> f
         inside = spectra[:, -components:].sum(axis=1)
         ratios[span] = spectra[:, :-components].sum(axis=1) / np.where(inside > 0, inside, 1)
 
-    in_order(work, spans(len(points), block_size(k, dim)), threads)
+    parallel_map(work, batch_slices(len(points), block_size(k, dim)), threads)
     return max(float(np.median(ratios)), 0.0)
 
 
@@ -38,7 +38,7 @@ def null_space(matrix: Doubles, components: int) -> Doubles:
     for size in range(count, 0, -width):
         _tridiagonal.reduce_panel(matrix, size, min(width, size), off, tau)
     vectors = np.ascontiguousarray(_least_eigenvectors(matrix.diagonal(), off[:-1], components).T)
-    for span in spans(components, int(2e9 / count**2)):
+    for span in batch_slices(components, int(2e9 / count**2)):
         _tridiagonal.restore(matrix, tau, vectors[span])
     peaks = np.take_along_axis(vectors, np.abs(vectors).argmax(axis=1)[:, None], axis=1)
     return np.ascontiguousarray((vectors * np.sign(peaks)).T)

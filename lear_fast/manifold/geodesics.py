@@ -6,7 +6,7 @@ from .._graphs import shortest_paths
 from ..numerics.graphs import adjacency, pack_pairs, unpack_pairs
 from ..numerics.rows import Array, Doubles, Indices, distinct
 from ..numerics.search import nearest_rows
-from ..support.threads import in_order, spans
+from ..support.threads import batch_slices, parallel_map
 
 GRAPH_DEGREE = 10
 
@@ -17,7 +17,7 @@ def euclidean_neighbours(points: Doubles, k: int, threads: int) -> Indices:
     def work(span: slice) -> None:
         found[span] = nearest_rows(points[span], points, k, skip=np.arange(span.start, span.stop))
 
-    in_order(work, spans(len(points), 128), threads)
+    parallel_map(work, batch_slices(len(points), 128), threads)
     return found
 
 
@@ -37,7 +37,7 @@ def neighbour_graph(points: Doubles, threads: int) -> tuple[Array, Indices, Doub
     def work(span: slice) -> None:
         lengths[span] = np.linalg.norm(points[edges[span, 0]] - points[edges[span, 1]], axis=1)
 
-    in_order(work, spans(len(edges), 256), threads)
+    parallel_map(work, batch_slices(len(edges), 256), threads)
     return *adjacency(edges, count), lengths
 
 
@@ -52,7 +52,7 @@ def _shortest_bridges(points: Doubles, edges: Array) -> Array:
         return edges[:0]
     bias = np.einsum("nd,nd->n", points, points) / 2
     partner, cost = np.empty(len(points), int), np.empty(len(points))
-    for span in spans(len(points), 128):
+    for span in batch_slices(len(points), 128):
         costs = bias[span, None] + bias - points[span] @ points.T
         costs[labels[span, None] == labels] = np.inf
         partner[span], cost[span] = costs.argmin(axis=1), costs.min(axis=1)
@@ -64,9 +64,9 @@ def _shortest_bridges(points: Doubles, edges: Array) -> Array:
 def geodesics(starts: Array, targets: Indices, lengths: Doubles, threads: int) -> Doubles:
     count = len(starts) - 1
     distances = np.empty((count, count))
-    in_order(
+    parallel_map(
         lambda span: shortest_paths(starts, targets, lengths, span.start, distances[span]),
-        spans(count, 32),
+        batch_slices(count, 32),
         threads,
     )
     return distances
@@ -87,5 +87,5 @@ def geodesic_neighbours(points: Doubles, k: int, threads: int) -> Indices:
         room = k - better.sum(axis=1, keepdims=True)
         found[span] = np.nonzero(better | tied & (tied.cumsum(axis=1) <= room))[1].reshape(-1, k)
 
-    in_order(work, spans(len(points), 128), threads)
+    parallel_map(work, batch_slices(len(points), 128), threads)
     return found

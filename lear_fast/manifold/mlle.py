@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..numerics.rows import Array
 from ..support.checks import check_int
-from ..support.progress import Watcher
+from ..support.progress import ProgressArg
 from ..support.states import State, check_version
 from . import costs
 from .chart import Chart, Solving
@@ -43,7 +43,7 @@ class GeodesicMLLE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         weights: str = "single",
         regularisation: float = 1e-3,
         threads: int | None = None,
-        progress: Watcher = False,
+        progress: ProgressArg = False,
     ) -> None:
         self.n_neighbors = n_neighbors
         self.n_components = n_components

@@ -11,9 +11,9 @@ from ..space.loading import as_vectors
 from ..space.reports import RefineReport
 from ..space.vectors import Vectors, checked_lengths, vocabulary_of, warn_if_specialised, with_rows
 from ..support.checks import check_choice, check_int, suggest_keywords
-from ..support.progress import Watcher, check_watcher
+from ..support.messages import quoted
+from ..support.progress import ProgressArg, check_progress
 from ..support.threads import thread_count
-from ..support.wording import quoted
 from ..support.words import Word, as_words
 
 METHODS = ("mlle", "lle", "whiten")
@@ -37,7 +37,7 @@ def refine(
     weights: str | None = None,
     regularisation: float | None = None,
     threads: int | None = None,
-    progress: Watcher = None,
+    progress: ProgressArg = None,
 ) -> Vectors:
     """Re-embed vectors on their own manifold, by "mlle", "lle" or "whiten".
 
@@ -55,7 +55,7 @@ def refine(
     options: dict[str, Any] = {name: value for name, value in given if value is not None}
     if method == "whiten" and options:
         raise ValueError(f"whitening takes no {', '.join(options)}: that is for mlle and lle")
-    check_watcher(progress)
+    check_progress(progress)
     threads = thread_count(threads)
     vectors = as_vectors(vectors)
     warn_if_specialised(vectors, "refining loses it. Refine first, and then specialise")

@@ -7,12 +7,12 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..io import archive
-from ..io.streams import PathLike
+from ..io.files import PathLike
 from ..numerics.whitening import DEFAULT_ROWS, Whitening
 from ..space.loading import as_vectors, has_words
 from ..space.vectors import warn_if_specialised, with_rows
 from ..support.checks import check_int
-from ..support.progress import Watcher
+from ..support.progress import ProgressArg
 from ..support.states import State, check_version
 from ..support.threads import thread_count
 from .estimators import attributes, validated
@@ -38,7 +38,7 @@ class Whitener(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: 
         *,
         max_rows: int | None = DEFAULT_ROWS,
         threads: int | None = None,
-        progress: Watcher = False,
+        progress: ProgressArg = False,
     ) -> None:
         self.max_rows = max_rows
         self.threads = threads
@@ -78,7 +78,7 @@ class Whitener(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: 
 
     @classmethod
     def load(
-        cls, path: PathLike, *, threads: int | None = None, progress: Watcher = False
+        cls, path: PathLike, *, threads: int | None = None, progress: ProgressArg = False
     ) -> "Whitener":
         """Read what `save` wrote."""
 

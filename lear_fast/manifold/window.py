@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..numerics.rows import Array, Doubles
-from ..support.threads import in_order, spans
+from ..support.threads import batch_slices, parallel_map
 
 # Of a vector's length. An encoder gives one text vectors this far apart, in different batches.
 _SAME = 1e-5
@@ -40,7 +40,7 @@ def distinct_rows(points: Doubles, zero: Doubles, threads: int) -> tuple[Array, 
         np.fill_diagonal(same[:, span], True)
         first[span] = same.argmax(axis=1)
 
-    in_order(work, spans(len(points), 128), threads)
+    parallel_map(work, batch_slices(len(points), 128), threads)
     while (first != first[first]).any():
         first = first[first]
     kept, became = np.unique(first, return_inverse=True)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..support.native import core
-from ..support.threads import in_order, spans
+from ..support.threads import batch_slices, parallel_map
 
 Matrix: TypeAlias = NDArray[np.float32]
 Doubles: TypeAlias = NDArray[np.float64]
@@ -24,7 +24,7 @@ def check_dimension(dim: int, where: str) -> None:
 
 
 def row_spans(matrix: Array) -> list[slice]:
-    return spans(len(matrix), _BLOCK_VALUES // matrix.shape[1])
+    return batch_slices(len(matrix), _BLOCK_VALUES // matrix.shape[1])
 
 
 def as_array(values: Any) -> Array:
@@ -92,7 +92,7 @@ def row_lengths(matrix: Matrix, threads: int = 1, units: Matrix | None = None) -
     def work(span: slice) -> None:
         lengths[span] = core.measure_rows(matrix[span], None if units is None else units[span])
 
-    in_order(work, row_spans(matrix), threads)
+    parallel_map(work, row_spans(matrix), threads)
     return lengths
 
 

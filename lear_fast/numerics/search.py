@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..support.native import chosen_kernels, core
-from ..support.threads import spans
+from ..support.threads import batch_slices
 from .rows import Array, Doubles, Indices
 from .scores import DISTANCES
 
@@ -47,7 +47,7 @@ def top_k(
     """
     found = Found(np.empty((len(queries), k), np.int32), np.empty((len(queries), k)))
     _search(queries, points, rule, distance, skip, hidden, found.rows, found.scores, threads)
-    for span in spans(len(queries) if ordered else 0, 2**18 // max(k, 1)):
+    for span in batch_slices(len(queries) if ordered else 0, 2**18 // max(k, 1)):
         order = np.argsort(-found.scores[span], kind="stable")
         for part in found:
             part[span] = np.take_along_axis(part[span], order, axis=1)
@@ -77,7 +77,7 @@ def _search(
     dtype = np.float64 if rule == "euclidean" and points.dtype == np.float64 else np.float32
     points = np.require(points, dtype, ["C", "A"])
     size = _BLOCK_BYTES // (2 * points.shape[1] + 96 * rows.shape[1] + 4096)
-    for span in spans(len(queries), max(size, 6 * threads)):
+    for span in batch_slices(len(queries), max(size, 6 * threads)):
         try:
             core.top_k(
                 np.require(queries[span], dtype, ["C", "A"]),

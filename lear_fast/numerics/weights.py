@@ -16,7 +16,7 @@ def block_size(k: int, dim: int) -> int:
     return int(np.clip(2e9 / (k * dim * min(k, dim) + 10 * min(k, dim) ** 3), 1, 256))
 
 
-def single_weights(
+def barycenter_weights(
     points: Array, queries: Array, near: Indices, regularisation: float, penalties: Array | int = 1
 ) -> Array:
     """Solves (G Gt + regularisation * trace(G Gt / P) P) w = 1, with w scaled to sum to 1.
@@ -28,8 +28,8 @@ def single_weights(
     if points.dtype == np.float64:
         from .. import _weights  # it loads SciPy's BLAS, which importing the package must not
 
-        _weights.single_weights(points, queries, near, regularisation, scales, weights)
-    elif not core.single_weights(
+        _weights.barycenter_weights(points, queries, near, regularisation, scales, weights)
+    elif not core.barycenter_weights(
         points, queries, near, scales, regularisation, weights, chosen_kernels()
     ):
         raise ValueError("a neighbourhood has no weights: rescale the vectors to ordinary sizes")

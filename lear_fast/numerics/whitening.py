@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..support.native import chosen_kernels, core
-from ..support.progress import Watcher, stage
+from ..support.progress import ProgressArg, stage
 from ..support.states import State, check_version
-from ..support.threads import in_order, serial_blas, spans
+from ..support.threads import batch_slices, parallel_map, serial_blas
 from .rows import Array, Doubles, Matrix
 
 SHRINKAGE = 0.3  # of the mean eigenvalue, so that the weakest components' noise is not blown up
@@ -33,14 +33,14 @@ class Whitening:
     projection: Matrix
 
     @classmethod
-    def fit(cls, matrix: Array, rows: Array, threads: int, progress: Watcher) -> "Whitening":
+    def fit(cls, matrix: Array, rows: Array, threads: int, progress: ProgressArg) -> "Whitening":
         """Fits on `matrix[rows]`, which are finite."""
         dim = matrix.shape[1]
         if dim > MAX_DIMENSION:
             raise ValueError(f"the dimension is {dim:,} and whitening's limit is {MAX_DIMENSION:,}")
         if len(rows) < 2:
             raise ValueError("whitening needs at least two vectors that are not all zeros")
-        blocks = spans(len(rows), _block_size(dim))
+        blocks = batch_slices(len(rows), _block_size(dim))
         if all((matrix[rows[span]] == matrix[rows[0]]).all() for span in blocks):
             raise ValueError("the vectors to fit on are all the same: choose others")
         mean, scatter = np.zeros(dim), np.zeros((dim, dim))
@@ -60,10 +60,10 @@ class Whitening:
             advance(span.stop)
 
         with serial_blas(), np.errstate(over="ignore", invalid="ignore"):
-            in_order(total, blocks, threads, lambda _, part: np.add(mean, part, out=mean))
+            parallel_map(total, blocks, threads, lambda _, part: np.add(mean, part, out=mean))
             mean /= len(rows)
             with stage(progress, "fitting", len(rows)) as advance:
-                in_order(work, blocks, threads, collect)
+                parallel_map(work, blocks, threads, collect)
             if not (np.isfinite(scatter).all() and scatter.any()):
                 raise ValueError(
                     "squares of the vectors overflow or vanish: rescale them to ordinary sizes"
@@ -74,7 +74,7 @@ class Whitening:
         return cls(mean, unit, projection.astype(np.float32))
 
     def apply(
-        self, matrix: Array, threads: int, progress: Watcher, rows: Array | None = None
+        self, matrix: Array, threads: int, progress: ProgressArg, rows: Array | None = None
     ) -> Matrix:
         """`matrix`, or `matrix[rows]`, whitened. All-zero rows stay zero.
 
@@ -99,9 +99,11 @@ class Whitening:
                     "was fitted on: bring all vectors to one scale"
                 )
 
-        blocks = spans(len(out), 192 * max(1536 // dim, 1))  # whole bands of the native product
+        blocks = batch_slices(
+            len(out), 192 * max(1536 // dim, 1)
+        )  # whole bands of the native product
         with stage(progress, "placing", len(out)) as advance:
-            in_order(work, blocks, threads, lambda span, _: advance(span.stop))
+            parallel_map(work, blocks, threads, lambda span, _: advance(span.stop))
         return out
 
     def to_state(self) -> State:

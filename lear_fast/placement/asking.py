@@ -4,7 +4,7 @@ import numpy as np
 
 from ..lexicon.taxonomy import hierarchy_of
 from ..numerics.rows import Array
-from ..support.threads import spans
+from ..support.threads import batch_slices
 from .answers import Doubt, Suggestion
 from .corpus import Corpus, Entries
 from .electorate import BLOCK, Slate
@@ -38,7 +38,7 @@ def suggest(
 def doubts(corpus: Corpus, job: str, ranker: Ranker, hidden: Array, k: int) -> list[Doubt]:
     """One for each edge of the hidden leaves."""
     seen, ids, found = view(corpus, job, hidden), hierarchy_of(corpus.taxonomy).ids, []
-    for span in spans(len(hidden), BLOCK):
+    for span in batch_slices(len(hidden), BLOCK):
         leaves = hidden[span]
         asked = corpus.entries.take(leaves)
         edges = Tally.of_sparse(corpus.parents[leaves])

@@ -7,8 +7,8 @@ from scipy.linalg import cholesky, solve_triangular
 
 from ..numerics.rows import Array, Matrix, row_lengths, row_spans
 from ..numerics.search import top_k
-from ..numerics.weights import single_weights
-from ..support.threads import spans
+from ..numerics.weights import barycenter_weights
+from ..support.threads import batch_slices
 from .corpus import Entries
 from .tally import Sparse, Tally, row_numbers
 
@@ -74,7 +74,7 @@ class Neighbours(NamedTuple):
         if not self.rows.size:
             return self.first(0)
         ridge = regularisation / self.rows.shape[1]
-        return Tally.of(self.rows, single_weights(points, queries, self.rows, ridge))
+        return Tally.of(self.rows, barycenter_weights(points, queries, self.rows, ridge))
 
 
 class Metric:
@@ -94,7 +94,7 @@ class Metric:
         spread = points[members.indices[pairs]] - (members[chosen] @ points / size)[slots]
         spread *= np.sqrt(size / (size - 1))[slots]
         self._parts = []
-        for span in spans(dim, -(-dim // -(-dim // _MAX_COLUMNS))):
+        for span in batch_slices(dim, -(-dim // -(-dim // _MAX_COLUMNS))):
             scatter = (spread[:, span].T @ spread[:, span]).astype(float)
             width = len(scatter)
             scatter *= width / max(np.trace(scatter), 1e-6)

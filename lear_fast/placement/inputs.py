@@ -10,7 +10,7 @@ import numpy as np
 from ..lexicon.concept import Concept
 from ..lexicon.taxonomy import Taxonomy, hierarchy_of
 from ..numerics.rows import Array
-from ..support.wording import preview, quoted
+from ..support.messages import preview, quoted
 from .corpus import Corpus
 
 Name: TypeAlias = str | Concept  # see concept_id

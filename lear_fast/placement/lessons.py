@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from ..numerics.rows import Array
-from ..support.threads import spans
+from ..support.threads import batch_slices
 from .baselines import plain_names, plain_parents
 from .corpus import Corpus, Entries, plain
 from .electorate import BLOCK
@@ -72,7 +72,7 @@ def lessons(
 ) -> Lessons:
     """`mark` says which of a table of candidates are right."""
     features, tables = [], []
-    for span in spans(len(asked), BLOCK):
+    for span in batch_slices(len(asked), BLOCK):
         slate = seen.slate(asked.take(np.arange(span.start, span.stop)))
         features.append(slate.matrix(names))
         tables.append(slate.candidates)

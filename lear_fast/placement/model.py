@@ -4,18 +4,18 @@ from itertools import count
 
 import numpy as np
 
+from ..encoders.encoder import Encoder
 from ..lexicon import taxonomy as taxonomies
 from ..lexicon.taxonomy import Taxonomy
 from ..numerics.rows import Array, Matrix
-from ..support.progress import Watcher, stage
+from ..support.messages import preview, quoted, warn
+from ..support.progress import ProgressArg, stage
 from ..support.states import State, check_version
-from ..support.threads import in_order, serial_blas, spans
-from ..support.wording import preview, quoted, warn
+from ..support.threads import batch_slices, parallel_map, serial_blas
 from .answers import Doubt, Suggestion
 from .asking import doubts, suggest
 from .corpus import Corpus, distinct_texts
 from .electorate import BLOCK
-from .encoders import Encoder
 from .geometry import normalise
 from .lessons import FOLDS, JOBS, View, choose, deal, view
 from .ranker import Ranker
@@ -47,7 +47,7 @@ class Model:
         encoder: Encoder,
         seed: int,
         threads: int,
-        progress: Watcher,
+        progress: ProgressArg,
     ) -> "Model":
         corpus = read(taxonomy, examples, encoder, threads, progress)
         rngs = {job: np.random.default_rng([seed, number]) for number, job in enumerate(JOBS)}
@@ -70,7 +70,7 @@ class Model:
         within: Array | None,
         encoder: Encoder,
         threads: int,
-        progress: Watcher,
+        progress: ProgressArg,
     ) -> dict[Question, list[Suggestion]]:
         """The answers to those questions that the encoder can read."""
 
@@ -84,7 +84,7 @@ class Model:
         blocks = [
             (kind, rows[span])
             for kind, rows in zip(plan, map(np.flatnonzero, plan.values()), strict=True)
-            for span in spans(len(rows), BLOCK)
+            for span in batch_slices(len(rows), BLOCK)
         ]
         found: dict[Question, list[Suggestion]] = {}
 
@@ -100,7 +100,7 @@ class Model:
         title, total = job.rstrip("e") + "ing", sum(len(rows) for _, rows in blocks)
         with serial_blas(), stage(progress, title, total) as advance:
             views = {kind: self._view(kind) for kind in dict(blocks)}
-            in_order(work, blocks, min(threads, len(blocks)), collect)
+            parallel_map(work, blocks, min(threads, len(blocks)), collect)
         return found
 
     def _view(self, job: str) -> View:
@@ -112,7 +112,9 @@ class Model:
         self._views[job] = seen
         return seen
 
-    def audit(self, k: int, within: Array | None, threads: int, progress: Watcher) -> list[Doubt]:
+    def audit(
+        self, k: int, within: Array | None, threads: int, progress: ProgressArg
+    ) -> list[Doubt]:
         corpus, leaves = self.corpus, self.corpus.leaves()
         leaves = leaves if within is None else leaves[within[leaves]]
         named, defined = corpus.entries.has_name()[leaves], corpus.entries.has_definition()[leaves]
@@ -133,10 +135,10 @@ class Model:
             advance(next(done))
 
         with serial_blas(), stage(progress, "auditing", len(turns)) as advance:
-            in_order(work, turns, workers(corpus, threads), collect)
+            parallel_map(work, turns, workers(corpus, threads), collect)
         return sorted(found, key=lambda doubt: (doubt.probability, corpus.concepts[doubt.id]))
 
-    def check(self, encoder: Encoder, progress: Watcher) -> None:
+    def check(self, encoder: Encoder, progress: ProgressArg) -> None:
         """That it gives the vectors that were fitted."""
         if encoder is self._trusted:
             return
@@ -185,7 +187,7 @@ def read(
     examples: list[tuple[str, int]],
     encoder: Encoder,
     threads: int,
-    progress: Watcher,
+    progress: ProgressArg,
 ) -> Corpus:
     texts = distinct_texts(taxonomy, examples)[1:]
     if not texts or not (rows := normalise(encoder(texts, threads, progress))).any():

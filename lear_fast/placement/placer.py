@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, overload
 
+from ..encoders.encoder import DEFAULT, Encoder, Source
 from ..io import archive
-from ..io.streams import PathLike
+from ..io.files import PathLike
 from ..lexicon.taxonomy import Taxonomy
 from ..support.checks import check_int, suggest_keywords
-from ..support.progress import Watcher, check_watcher
+from ..support.messages import preview, quoted, warn
+from ..support.progress import ProgressArg, check_progress
 from ..support.states import State, check_version
 from ..support.threads import thread_count
-from ..support.wording import preview, quoted, warn
 from .answers import Doubt, Suggestion
-from .encoders import DEFAULT, Encoder, Source
 from .inputs import Examples, Within, as_definitions, as_examples, as_mask, as_texts
 from .model import Model
 from .report import Report
@@ -35,10 +35,10 @@ class Placer:
         prefix: str = "",
         seed: int = 0,
         threads: int | None = None,
-        progress: Watcher = None,
+        progress: ProgressArg = None,
     ) -> None:
         thread_count(threads)
-        check_watcher(progress)
+        check_progress(progress)
         self.threads, self.progress = threads, progress
         self._seed = check_int("seed", seed, 0, 2**64 - 1)
         self._encoder = Encoder(encoder, prefix)
@@ -137,7 +137,7 @@ class Placer:
         *,
         encoder: Source | None = None,
         threads: int | None = None,
-        progress: Watcher = None,
+        progress: ProgressArg = None,
     ) -> "Placer":
         """Open what `save` wrote.
 
@@ -200,7 +200,7 @@ class Placer:
             )
         return [list(found.get(question, ())) for question in questions]
 
-    def _effort(self) -> tuple[int, Watcher]:
+    def _effort(self) -> tuple[int, ProgressArg]:
         return thread_count(self.threads), self.progress
 
     def _fitted(self) -> Model:

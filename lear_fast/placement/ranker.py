@@ -8,7 +8,7 @@ import numpy as np
 
 from ..numerics.rows import Array, Matrix
 from ..support.states import State, check_version
-from ..support.threads import spans
+from ..support.threads import batch_slices
 
 _BATCH = 32
 
@@ -69,7 +69,7 @@ class Ranker:
         """Log odds against "none of these"."""
         inner, bias = self._folded(self.inner, self.bias)
         scores = np.empty(present.shape)
-        for span in spans(len(scores), 64):
+        for span in batch_slices(len(scores), 64):
             scores[span] = np.maximum(features[span] @ inner + bias, 0) @ self.outer - self.none
         return np.where(present, scores, -np.inf)
 
@@ -83,7 +83,7 @@ class Ranker:
         start = [self.inner, self.bias, self.outer, np.array([self.none], np.float32)]
         weights = [part.copy() for part in start]
         means, squares = ([np.zeros_like(part) for part in start] for _ in range(2))
-        batches = spans(len(order), _BATCH)
+        batches = batch_slices(len(order), _BATCH)
         for step, span in enumerate(batches, 1):
             slopes = self._slopes(weights, lessons.take(order[span]))
             pace = rate * min(step / 10, 1) * (1 - (step - 1) / len(batches))

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 
 from ..io import archive
 from ..numerics.rows import Array
-from ..support.threads import in_order
+from ..support.threads import parallel_map
 from .corpus import Corpus
 from .lessons import JOBS, Exam, examine
 from .ranker import Lessons, Ranker, probabilities
@@ -55,7 +55,7 @@ def teach(
         tick()
 
     ask = partial(examine, corpus, job, names=preset.names)
-    in_order(ask, folds, workers(corpus, threads), collect)
+    parallel_map(ask, folds, workers(corpus, threads), collect)
     lessons = Lessons.join([exam.lessons for exam in exams])
     plain = {name: np.hstack([e.baselines[name] for e in exams]) for name in exams[0].baselines}
     exams.clear()
@@ -85,7 +85,7 @@ def learn(
     def work(group: int) -> Ranker:
         return start.taught(lessons, orders[group], _RATE, _ANCHOR / len(groups))
 
-    in_order(work, range(MEMBERS), threads, collect)
+    parallel_map(work, range(MEMBERS), threads, collect)
     sharpness, shift = calibration(scores, lessons.right)
     return Ranker.mean(members).adjusted(sharpness, shift), scores * sharpness - shift
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..io.streams import FileError, PathLike, as_path, writing
+from ..io.files import FileError, PathLike, as_path, writing
 from ..support.checks import import_extra
 
 _FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")

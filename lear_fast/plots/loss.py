@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..io.streams import PathLike
+from ..io.files import PathLike
 from ..space.loading import as_vectors
 from ..space.reports import SpecialiseReport
 from .figures import new_figure, saved

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..io.streams import PathLike
+from ..io.files import PathLike
 from ..lexicon.constraints import as_constraints
 from ..lexicon.taxonomy import Taxonomy
 from ..numerics.rows import Array, Doubles, Matrix, directions_and_lengths, row_lengths
@@ -14,7 +14,7 @@ from ..space.reports import SpecialiseReport
 from ..space.vectors import Vectors
 from ..space.vocabulary import UnknownWordError
 from ..support.checks import import_extra
-from ..support.wording import preview, printable
+from ..support.messages import preview, printable
 from ..support.words import Word, as_words
 from . import edges
 from .figures import new_figure, saved

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..numerics.rows import Doubles, Matrix, as_matrix, row_lengths
-from ..support.wording import quoted
+from ..support.messages import quoted
 from ..support.words import Word
 
 _SAMPLE = 5000

@@ -14,8 +14,8 @@ import numpy as np
 from ..numerics import scores
 from ..numerics.rows import Array, Doubles, Matrix, directions_and_lengths, row_lengths
 from ..support.checks import check_choice
-from ..support.threads import spans
-from ..support.wording import warn
+from ..support.messages import warn
+from ..support.threads import batch_slices
 from .checks import check_finite, check_shape
 from .queries import KINDS, check_directions, resolve
 from .vocabulary import Vocabulary
@@ -42,7 +42,7 @@ def index_vectors(matrix: Matrix, vocabulary: Vocabulary) -> Matrix:
             "only roughly: rank its answers again by `entailment`"
         )
     rows = np.empty((len(matrix), matrix.shape[1] + _COLUMNS), np.float32)
-    for span in spans(len(rows), _BLOCK):
+    for span in batch_slices(len(rows), _BLOCK):
         block, y = rows[span], lengths[span]
         block[:, :-_COLUMNS] = directions_and_lengths(matrix[span])[0]
         waves = _waves(_phase(np.clip(y, _SHORTEST, _LONGEST)))
@@ -66,7 +66,7 @@ def index_queries(
         rows[:, _LENGTH] = _LONGEST * unit * (1 if kind == "hypernyms" else -1)
     elif kind != "most_similar":
         lengths, fit = _least_squares()
-        for span in spans(len(rows), _BLOCK):
+        for span in batch_slices(len(rows), _BLOCK):
             x = queries.lengths[span, None] / unit
             rows[span, _WAVES] = rule(np.zeros(1), x, lengths, distance) @ fit
     rows[:, _VOID] = -row_lengths(rows)  # no other row can score as low

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..numerics.rows import check_dimension, directions_and_lengths, row_spans
-from ..support.wording import preview, warn
+from ..support.messages import preview, warn
 from ..support.words import Word
 from .loading import as_vectors
 from .vectors import Vectors, checked_lengths, vocabulary_of, warn_if_specialised

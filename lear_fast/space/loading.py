@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..io import vectors as formats
-from ..io.streams import PathLike
+from ..io.files import PathLike
 from ..support.checks import check_int
+from ..support.messages import printable
 from ..support.threads import thread_count
-from ..support.wording import printable
 from ..support.words import Word
 from .vectors import Vectors, from_contents
 

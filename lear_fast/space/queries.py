@@ -18,8 +18,8 @@ from ..numerics.rows import (
 from ..numerics.scores import above, cosines
 from ..numerics.search import NotFiniteError, top_k
 from ..support.checks import check_int
+from ..support.messages import quoted, warn
 from ..support.threads import thread_count
-from ..support.wording import quoted, warn
 from ..support.words import Word, fold
 from .checks import check_finite, check_shape
 from .vocabulary import Vocabulary

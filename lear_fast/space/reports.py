@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ..support.messages import preview, quoted
 from ..support.states import State, check_version
-from ..support.wording import preview, quoted
 from ..support.words import Word
 
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from ..io import archive
 from ..io import vectors as formats
+from ..io.files import PathLike
 from ..io.records import Contents
-from ..io.streams import PathLike
 from ..numerics.rows import Array, Doubles, Matrix, as_matrix, row_lengths
 from ..numerics.scores import DISTANCES
 from ..support.checks import check_choice
+from ..support.messages import preview, warn
 from ..support.states import State
-from ..support.wording import preview, warn
 from ..support.words import Word, as_words
 from . import index, queries, reports
 from .checks import check_finite, check_shape, looks_specialised

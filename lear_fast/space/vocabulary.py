@@ -9,8 +9,8 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ..numerics.rows import Array, Indices
-from ..support.threads import once
-from ..support.wording import preview, quoted
+from ..support.messages import preview, quoted
+from ..support.threads import locked_cached_property
 from ..support.words import Word, fold
 
 
@@ -38,12 +38,12 @@ class Vocabulary:
         # Built backwards, so that a repeated word keeps its first row.
         self.index = dict(zip(reversed(words), range(len(words) - 1, -1, -1), strict=True))
 
-    @once
+    @locked_cached_property
     def numbered(self) -> bool:
         """Whether the words are just the row numbers."""
         return all(word == row for row, word in enumerate(self.words))
 
-    @once
+    @locked_cached_property
     def _folded(self) -> dict[str, int]:
         """The first row of each folded form that is not itself a word."""
         index = self.index

@@ -26,7 +26,7 @@ _shared_limits: dict[Any, int] = {}  # those of the whole process, as the first 
 
 @contextmanager
 def serial_blas() -> Iterator[None]:
-    """Holds for this thread, and for the workers that `in_order` starts from it."""
+    """Holds for this thread, and for the workers that `parallel_map` starts from it."""
     if not _here.calls:
         _acquire(_libraries())
     _here.calls += 1

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol, TypeAlias
 
 from tqdm import tqdm
 
-from .wording import warn
+from .messages import warn
 
 _SLOW = 60  # seconds
 
@@ -22,7 +22,7 @@ class Progress(NamedTuple):
 
 
 # None shows a bar if stderr is a terminal.
-Watcher: TypeAlias = bool | Callable[[Progress], object] | None
+ProgressArg: TypeAlias = bool | Callable[[Progress], object] | None
 
 
 class Advance(Protocol):
@@ -38,9 +38,9 @@ class _Bar(tqdm):  # type: ignore[misc]
 os.register_at_fork(after_in_child=lambda: _Bar.set_lock(threading.RLock()))
 
 
-def check_watcher(watcher: Watcher) -> None:
-    if not (watcher is None or isinstance(watcher, bool) or callable(watcher)):
-        raise ValueError(f"progress is {watcher!r}: give True, False, None or a function")
+def check_progress(progress: ProgressArg) -> None:
+    if not (progress is None or isinstance(progress, bool) or callable(progress)):
+        raise ValueError(f"progress is {progress!r}: give True, False, None or a function")
 
 
 def warn_if_slow(seconds: float, what: str, quicker: str) -> None:
@@ -52,17 +52,17 @@ def warn_if_slow(seconds: float, what: str, quicker: str) -> None:
 
 
 @contextmanager
-def stage(watcher: Watcher, name: str, total: int) -> Iterator[Advance]:
-    check_watcher(watcher)
-    hidden = None if watcher is None else watcher is not True
+def stage(progress: ProgressArg, name: str, total: int) -> Iterator[Advance]:
+    check_progress(progress)
+    hidden = None if progress is None else progress is not True
     if sys.stderr is None or getattr(sys.stderr, "closed", False):
         hidden = True
     layout = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
     with _Bar(desc=name, total=total, disable=hidden, bar_format=layout, miniters=1) as bar:
 
         def advance(done: int, loss: float | None = None) -> None:
-            if callable(watcher):
-                watcher(Progress(name, done, total, loss))
+            if callable(progress):
+                progress(Progress(name, done, total, loss))
             if loss is not None:
                 bar.set_postfix_str(f"loss {loss:.4f}", refresh=False)
             bar.update(done - bar.n)

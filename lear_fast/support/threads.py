@@ -14,7 +14,14 @@ from . import limits
 from .blas import is_serial, serial_blas
 from .checks import check_int
 
-__all__ = ["MAX_THREADS", "in_order", "once", "serial_blas", "spans", "thread_count"]
+__all__ = [
+    "MAX_THREADS",
+    "batch_slices",
+    "locked_cached_property",
+    "parallel_map",
+    "serial_blas",
+    "thread_count",
+]
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -27,12 +34,12 @@ def thread_count(threads: int | None) -> int:
     return limits.cpus() if threads is None else check_int("threads", threads, 1, MAX_THREADS)
 
 
-def spans(total: int, size: int) -> list[slice]:
+def batch_slices(total: int, size: int) -> list[slice]:
     size = max(size, 1)
     return [slice(start, min(start + size, total)) for start in range(0, total, size)]
 
 
-def in_order(
+def parallel_map(
     work: Callable[[Item], Result],
     items: Iterable[Item],
     threads: int,
@@ -86,7 +93,7 @@ def in_order(
             worker.join()
 
 
-class once(cached_property[Result]):
+class locked_cached_property(cached_property[Result]):
     """A cached property that threads build once between them. Python's has no lock since 3.12."""
 
     def __init__(self, build: Callable[[Any], Result]) -> None:

@@ -5,7 +5,7 @@ from numbers import Integral
 from typing import Any, TypeAlias
 from unicodedata import normalize
 
-from .wording import quoted
+from .messages import quoted
 
 Word: TypeAlias = str | int
 

@@ -9,7 +9,7 @@ import pytest
 import lear_fast as lf
 from lear_fast.space.reports import PairCounts, RefineReport
 
-VERSION_1 = Path(__file__).parents[1] / "promises" / "version1"
+VERSION_1 = Path(__file__).parents[1] / "compat" / "version1"
 WORDS = ["dog", "hot\ndog", "caf\udcc3", 7, "animal", ""]
 
 

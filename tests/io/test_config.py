@@ -8,7 +8,7 @@ import pytest
 
 import lear_fast as lf
 from lear_fast.cli import main
-from lear_fast.io import config
+from lear_fast.io import lear_config as config
 
 LEAR = """\
 [data]

@@ -4,9 +4,9 @@ from collections import Counter
 
 import numpy as np
 import pytest
-import twin
+import reference_lear as reference
 from problems import native_trainer, random_matrix, random_pairs, rounds
-from twin import ANTONYM, KINDS, SYNONYM
+from reference_lear import ANTONYM, KINDS, SYNONYM
 
 from lear_fast.lear.options import Options
 from lear_fast.lear.training import make_trainer
@@ -23,10 +23,12 @@ def shortfalls(trainer, weights):
             assert np.isin(negatives, words).all()
             assert ((negatives != words) & (negatives != partners)).all()
             sign = -1 if kind == ANTONYM else 1
-            units = twin.unit(weights[words])
+            units = reference.unit(weights[words])
             allowed = (words != words[:, None]) & (words != partners[:, None])
             hardest = np.where(allowed, sign * units @ units.T, -np.inf).max(axis=1)
-            found.extend(hardest - sign * np.sum(units * twin.unit(weights[negatives]), axis=1))
+            found.extend(
+                hardest - sign * np.sum(units * reference.unit(weights[negatives]), axis=1)
+            )
     return np.array(found)
 
 

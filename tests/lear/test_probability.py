@@ -111,7 +111,7 @@ def test_what_cannot_be_calibrated_says_why(split):
         lf.Specialiser().probability("dog", "animal")
     with pytest.raises(ValueError, match=r"holds 1 hypernyms.*takes 30"):
         lf.Specialiser().fit(np.eye(3), {"hypernyms": [(0, 1)]}).probability(0, 1)
-    released = lf.Specialiser.load(Path(__file__).parents[1] / "promises/released/specialiser.npz")
+    released = lf.Specialiser.load(Path(__file__).parents[1] / "compat/released/specialiser.npz")
     with pytest.raises(ValueError, match="without its pairs: fit it again"):
         released.probability("oak", "oak")
     with pytest.raises(KeyError, match="did you mean 'terrier'"):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import twin
+import reference_lear as reference
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.linalg import norm
@@ -26,7 +26,7 @@ def trained(matrix, constraints, **options):
 
 
 def cosines(matrix, pairs):
-    return np.array([twin.cosine(matrix[a], matrix[b]) for a, b in pairs])
+    return np.array([reference.cosine(matrix[a], matrix[b]) for a, b in pairs])
 
 
 def growth(matrix, pairs):
@@ -85,8 +85,8 @@ def test_one_pair_is_trained_and_the_other_words_are_only_normalised(rows):
     matrix = random_matrix(rows, 8)
     space = lf.specialise(matrix, {"hypernyms": [(1, 0)]})
     assert growth(space.matrix, [(1, 0)]) > 1.2
-    assert twin.cosine(*space.matrix[:2]) > twin.cosine(*matrix[:2])
-    np.testing.assert_allclose(space.matrix[2:], twin.unit(matrix[2:]), atol=1e-7)
+    assert reference.cosine(*space.matrix[:2]) > reference.cosine(*matrix[:2])
+    np.testing.assert_allclose(space.matrix[2:], reference.unit(matrix[2:]), atol=1e-7)
     assert (space.report.words_moved, space.report.words_unmoved) == (2, rows - 2)
 
 
@@ -100,7 +100,9 @@ def test_asym_only_orders_lengths_and_turns_no_hypernym():
     matrix, rows = random_matrix(60, 20), APART["hypernyms"].ravel()
     result = trained(matrix, APART, attract_hypernyms=False)
     assert growth(result, APART["hypernyms"]).min() > 1.5
-    np.testing.assert_allclose(twin.unit(result[rows]), twin.unit(matrix[rows]), atol=1e-5)
+    np.testing.assert_allclose(
+        reference.unit(result[rows]), reference.unit(matrix[rows]), atol=1e-5
+    )
 
 
 def test_without_hypernyms_it_is_attract_repel():
@@ -115,7 +117,7 @@ def test_without_hypernyms_it_is_attract_repel():
 def test_regularisation_holds_words_near_their_originals():
     matrix, constraints = random_problem()
     free, held = (trained(matrix, constraints, epochs=20, regularisation=r) for r in (0, 3))
-    drifts = [norm(twin.unit(result) - twin.unit(matrix)) for result in (free, held)]
+    drifts = [norm(reference.unit(result) - reference.unit(matrix)) for result in (free, held)]
     assert drifts[1] < drifts[0] / 2
 
 
@@ -123,7 +125,7 @@ def test_regularisation_holds_words_near_their_originals():
 def test_preserve_mixes_directions_and_keeps_lengths(share):
     matrix, constraints = random_problem()
     plain = trained(matrix, constraints)
-    mixed = twin.unit((1 - share) * twin.unit(plain) + share * twin.unit(matrix))
+    mixed = reference.unit((1 - share) * reference.unit(plain) + share * reference.unit(matrix))
     expected = mixed * norm(plain, axis=1, keepdims=True)
     np.testing.assert_allclose(trained(matrix, constraints, preserve=share), expected, atol=1e-5)
 

@@ -35,7 +35,7 @@ def test_fit_gives_what_specialise_gives():
     assert np.array_equal(fitted.vectors_.matrix, lf.specialise(*small(), seed=3).matrix)
 
 
-def test_transform_agrees_with_a_numpy_twin(sample, model):
+def test_transform_agrees_with_a_numpy_reference(sample, model):
     carrier, x = model._model.carrier, unit(sample[0][HIDDEN].astype(np.float64))
     anchors, logs = carrier.anchors.astype(np.float64), np.log(carrier.lengths[:, 0])
     centred = anchors - anchors.mean(axis=0)
@@ -160,7 +160,7 @@ def test_saved_and_pickled_models_give_the_same_numbers(tmp_path):
 
 
 def test_a_model_of_format_version_1_still_opens():
-    model = lf.Specialiser.load(Path(__file__).parents[1] / "promises/version1/specialiser.npz")
+    model = lf.Specialiser.load(Path(__file__).parents[1] / "compat/version1/specialiser.npz")
     assert model.vectors_.words == ["terrier", "dog", "cat", "animal", "stone"]
     assert model.vectors_.report.words_moved == 4
     np.testing.assert_allclose(

@@ -1,6 +1,6 @@
-import manifold_twins as twins
 import numpy as np
 import pytest
+import reference_manifold as reference
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -12,8 +12,8 @@ from lear_fast.support.threads import serial_blas
 
 @pytest.mark.parametrize(("k", "components"), [(12, 2), (5, 2), (12, 8), (5, 5)])
 def test_eta_is_the_median_ratio_of_the_spectra(k, components):
-    points = twins.cloud(50, 8)
-    near = twins.nearest(points, points, k, skip_self=True)
+    points = reference.cloud(50, 8)
+    near = reference.nearest(points, points, k, skip_self=True)
     squares = np.linalg.svd(points[near] - points[:, None], compute_uv=False) ** 2
     expected = np.median(squares[:, components:].sum(axis=1) / squares[:, :components].sum(axis=1))
     assert_allclose(embedding.find_eta(points, near, components, 2), expected)
@@ -22,16 +22,16 @@ def test_eta_is_the_median_ratio_of_the_spectra(k, components):
 @pytest.mark.parametrize("eta", [None, 0, 0.2])
 @pytest.mark.parametrize("k", [4, 15])
 def test_the_alignment_matrix_is_the_sum_of_the_local_costs(k, eta):
-    points = twins.cloud(270, 6)  # more than one block
-    near = twins.nearest(points, points, k, skip_self=True)
+    points = reference.cloud(270, 6)  # more than one block
+    near = reference.nearest(points, points, k, skip_self=True)
     expected = np.zeros((270, 270))
     for own, rows in enumerate(near):
         g = points[rows] - points[own]
         plain = eta is None
         w = (
-            twins.single_weights(g, 0.01)[:, None]
+            reference.barycenter_weights(g, 0.01)[:, None]
             if plain
-            else twins.multiple_weights(g, 0.01, eta)
+            else reference.multiple_weights(g, 0.01, eta)
         )
         errors = np.vstack([w, -np.ones(w.shape[1])])
         expected[np.ix_([*rows, own], [*rows, own])] += errors @ errors.T
@@ -45,7 +45,7 @@ def test_wide_neighbourhoods_in_float32_agree_with_float64(thinnest):
     with serial_blas():
         turn = np.linalg.qr(random.normal(size=(128, 128)))[0]
         points = random.normal(size=(330, 128)) * np.geomspace(1, thinnest, 128) @ turn
-        near = twins.nearest(points, points, 257, skip_self=True)
+        near = reference.nearest(points, points, 257, skip_self=True)
         expected = alignment.matrix(points, near, None, 1e-3, 0, 2, False)
         found = alignment.matrix(points, near, Overlap(points, 257), 1e-3, 0, 2, False)
     assert_allclose(found, expected, atol=1e-5 * expected.max())
@@ -53,10 +53,10 @@ def test_wide_neighbourhoods_in_float32_agree_with_float64(thinnest):
 
 def test_an_encoders_dead_directions_need_no_spectra(monkeypatch):
     """Layer normalisation leaves a sentence encoder's vectors in a plane, some axes all zero."""
-    points = np.pad(twins.cloud(330, 131, rank=129) + 1, [(0, 0), (0, 2)])
+    points = np.pad(reference.cloud(330, 131, rank=129) + 1, [(0, 0), (0, 2)])
     points = points.astype(np.float32).astype(float)
     points -= points.mean(axis=0)
-    near = twins.nearest(points, points, 260, skip_self=True)
+    near = reference.nearest(points, points, 260, skip_self=True)
     with serial_blas():
         expected = alignment.matrix(points, near, None, 1e-3, 0, 2, False)
         monkeypatch.delattr(alignment, "multiple_weights")

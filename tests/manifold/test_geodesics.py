@@ -1,6 +1,6 @@
-import manifold_twins as twins
 import numpy as np
 import pytest
+import reference_manifold as reference
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -27,9 +27,12 @@ def our_geodesics(points, threads=1):
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize(("count", "k"), [(1, 1), (30, 30), (5000, 1), (5000, 40), (5000, 700)])
 def test_nearest_agrees_with_argsort(count, k, dtype):
-    points, queries = twins.cloud(count, 7).astype(dtype), twins.cloud(9, 7, 1).astype(dtype)
+    points, queries = (
+        reference.cloud(count, 7).astype(dtype),
+        reference.cloud(9, 7, 1).astype(dtype),
+    )
     found = search.nearest_rows(queries, points, k)
-    assert_array_equal(found, twins.nearest(queries, points, k))
+    assert_array_equal(found, reference.nearest(queries, points, k))
 
 
 def test_nearest_refuses_distances_that_overflow():
@@ -40,14 +43,14 @@ def test_nearest_refuses_distances_that_overflow():
 
 @pytest.mark.parametrize("threads", [1, 3])
 def test_euclidean_neighbours_agree_with_argsort(threads):
-    points = twins.cloud(300, 6)
+    points = reference.cloud(300, 6)
     found = neighbours.euclidean_neighbours(points, 25, threads)
-    assert_array_equal(np.sort(found), twins.nearest(points, points, 25, skip_self=True))
+    assert_array_equal(np.sort(found), reference.nearest(points, points, 25, skip_self=True))
 
 
 @pytest.mark.parametrize("find", [neighbours.euclidean_neighbours, neighbours.geodesic_neighbours])
 def test_a_duplicate_is_the_nearest_neighbour_and_the_point_itself_is_none(find):
-    points = np.tile(twins.cloud(40, 5), (2, 1))
+    points = np.tile(reference.cloud(40, 5), (2, 1))
     assert_array_equal(find(points, 1, 1).ravel(), (np.arange(80) + 40) % 80)
 
 
@@ -68,7 +71,7 @@ def test_geodesics_of_real_vectors_equal_scipys(sample):
 def test_components_are_joined_by_their_shortest_links():
     # Two pairs of clusters, so that one round of joining is not enough.
     centres = np.array([[0, 0, 0], [30, 0, 0], [0, 500, 0], [40, 500, 0]])
-    points = twins.cloud(60, 3) + np.repeat(centres, 15, axis=0)
+    points = reference.cloud(60, 3) + np.repeat(centres, 15, axis=0)
     graph = kneighbors_graph(points, 10, mode="distance")
     assert np.isinf(dijkstra(graph, directed=False)).any()
     tree = minimum_spanning_tree(cdist(points, points))

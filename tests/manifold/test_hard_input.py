@@ -1,8 +1,8 @@
 """Awkward points give a right result or a clear error, and never NaN."""
 
-import manifold_twins as twins
 import numpy as np
 import pytest
+import reference_manifold as reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
@@ -14,7 +14,7 @@ from lear_fast.manifold import geodesics as neighbours
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
-POINTS = twins.cloud(60, 5)
+POINTS = reference.cloud(60, 5)
 metrics = pytest.mark.parametrize("metric", ["geodesic", "euclidean"])
 weightings = pytest.mark.parametrize("weights", ["single", "multiple"])
 
@@ -89,7 +89,7 @@ def test_the_unit_and_the_origin_do_not_matter(dtype, scale, shift, weights):
     model = GeodesicMLLE(n_neighbors=20, weights=weights)
     expected = model.fit_transform(POINTS)
     found = model.fit_transform((POINTS * scale + shift).astype(dtype))
-    assert twins.gap_after_rotation(found, expected) < 1e-4
+    assert reference.gap_after_rotation(found, expected) < 1e-4
 
 
 def test_values_whose_sum_overflows_are_refused():
@@ -107,8 +107,8 @@ def test_a_point_out_of_all_proportion_to_the_window_is_refused(dtype, size, wei
 
 @pytest.mark.parametrize(("k", "dim", "rank"), [(40, 30, 3), (150, 100, 3), (90, 100, 100)])
 def test_the_least_regularisation_works_in_float32(k, dim, rank):
-    points = twins.cloud(200, dim, rank=rank)
-    queries = np.vstack([points[:20], 30 * twins.cloud(20, dim, 1)])
+    points = reference.cloud(200, dim, rank=rank)
+    queries = np.vstack([points[:20], 30 * reference.cloud(20, dim, 1)])
     model = GeodesicMLLE(n_neighbors=k, n_components=2, regularisation=1e-6).fit(points)
     expected = model.transform(queries)
     found = model.transform(queries.astype(np.float32))
@@ -154,7 +154,7 @@ def test_any_finite_points_are_embedded(points, metric, weights, data):
 def test_too_large_a_window_is_refused_before_any_work(monkeypatch, count, memory, message):
     monkeypatch.setattr(costs, "memory", lambda: memory)
     monkeypatch.setattr(neighbours, "nearest_rows", lambda *_: pytest.fail("the work began"))
-    points = twins.cloud(count, 2)
+    points = reference.cloud(count, 2)
     with pytest.raises(ValueError, match=message):
         GeodesicMLLE(n_neighbors=5).fit(points)
     with pytest.raises(ValueError, match=message):

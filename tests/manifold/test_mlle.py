@@ -1,9 +1,9 @@
 import pickle
 from pathlib import Path
 
-import manifold_twins as twins
 import numpy as np
 import pytest
+import reference_manifold as reference
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import spearmanr
 from sklearn.datasets import make_blobs, make_swiss_roll
@@ -41,9 +41,11 @@ def test_cosines_of_real_words_agree_with_scikit_learn(sample, method):
     ours, theirs = both(window.astype(np.float64), 120, 80, method)
     assert Overlap.pays(200, 120, 80)
     with serial_blas():
-        expected = twins.cosines(theirs.transform(words.astype(np.float64)))
+        expected = reference.cosines(theirs.transform(words.astype(np.float64)))
     for dtype in (np.float32, np.float64):
-        assert_allclose(twins.cosines(ours.transform(words.astype(dtype))), expected, atol=0.005)
+        assert_allclose(
+            reference.cosines(ours.transform(words.astype(dtype))), expected, atol=0.005
+        )
 
 
 @pytest.mark.parametrize("method", ["modified", "standard"])
@@ -51,19 +53,19 @@ def test_cosines_of_real_words_agree_with_scikit_learn(sample, method):
     ("points", "k", "components"),
     [
         pytest.param(ROLL, 12, 2, id="Swiss roll"),
-        pytest.param(twins.cloud(140, 6), 20, 6, id="dimension kept"),
-        pytest.param(twins.cloud(140, 10), 25, 3, id="fewer dimensions"),
-        pytest.param(twins.cloud(140, 20), 12, 3, id="k below d"),
-        pytest.param(twins.cloud(140, 12), 12, 3, id="k is d"),
-        pytest.param(twins.cloud(140, 9, rank=4), 20, 2, id="deficient rank"),
-        pytest.param(twins.cloud(140, 30, rank=5), 14, 2, id="deficient rank, k below d"),
+        pytest.param(reference.cloud(140, 6), 20, 6, id="dimension kept"),
+        pytest.param(reference.cloud(140, 10), 25, 3, id="fewer dimensions"),
+        pytest.param(reference.cloud(140, 20), 12, 3, id="k below d"),
+        pytest.param(reference.cloud(140, 12), 12, 3, id="k is d"),
+        pytest.param(reference.cloud(140, 9, rank=4), 20, 2, id="deficient rank"),
+        pytest.param(reference.cloud(140, 30, rank=5), 14, 2, id="deficient rank, k below d"),
     ],
 )
 def test_general_cases_agree_with_scikit_learn_up_to_rotation(points, k, components, method):
     # An even window: in an odd one, a neighbourhood lies exactly on the median ratio.
     ours, theirs = both(points[20:], k, components, method)
     found, expected = (np.vstack([m.embedding_, m.transform(points[:20])]) for m in (ours, theirs))
-    assert twins.gap_after_rotation(found, expected) < 1e-5
+    assert reference.gap_after_rotation(found, expected) < 1e-5
 
 
 def test_geodesic_neighbours_unroll_what_euclidean_ones_cut_across():
@@ -78,24 +80,24 @@ def test_geodesic_neighbours_unroll_what_euclidean_ones_cut_across():
 
 @pytest.mark.parametrize(("k", "components"), [(20, 6), (20, 2), (5, 2)])
 def test_multiple_weights_place_a_point_by_equation_8(k, components):
-    points, queries = np.split(twins.cloud(90, 6), [80])
+    points, queries = np.split(reference.cloud(90, 6), [80])
     model = GeodesicMLLE(n_neighbors=k, n_components=components, weights="multiple").fit(points)
-    near = twins.nearest(queries, points, k)
+    near = reference.nearest(queries, points, k)
     for query, rows, found in zip(queries, near, model.transform(queries), strict=True):
-        w = twins.multiple_weights(points[rows] - query, 1e-3, model._chart.eta)
+        w = reference.multiple_weights(points[rows] - query, 1e-3, model._chart.eta)
         guesses = w.T @ model.embedding_[rows]
         assert_allclose(found, np.linalg.lstsq(np.ones((len(guesses), 1)), guesses, -1)[0][0])
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_rows_that_the_batched_solver_leaves_are_placed_directly(dtype):
-    points = twins.cloud(300, 100).astype(dtype)
+    points = reference.cloud(300, 100).astype(dtype)
     points[:150] = 9 + points[:150] / 100
     model = GeodesicMLLE(n_neighbors=140).fit(points)
     assert Overlap.pays(300, 140, 100)
     queries = points[140:160]
-    near = twins.nearest(queries, points, 140)
-    weights = [twins.single_weights(g, 1e-3) for g in points[near] - queries[:, None]]
+    near = reference.nearest(queries, points, 140)
+    weights = [reference.barycenter_weights(g, 1e-3) for g in points[near] - queries[:, None]]
     expected = np.einsum("nk,nkd->nd", weights, model.embedding_[near])
     assert_allclose(model.transform(queries), expected, atol=1e-3)
 
@@ -145,7 +147,7 @@ def test_it_is_tuned_within_a_pipeline():
 
 
 def test_vectors_are_taken_in_any_form(tmp_path):
-    matrix = twins.cloud(40, 4).astype(np.float16).astype(np.float32)
+    matrix = reference.cloud(40, 4).astype(np.float16).astype(np.float32)
     vectors = Vectors([f"w{row}" for row in range(40)], matrix)
     vectors.save(tmp_path / "in.vec")
     frozen = matrix.copy()
@@ -174,6 +176,6 @@ def test_each_duplicate_has_its_row_of_the_embedding():
 
 def test_the_kept_pickle_opens():
     window = np.arange(24.0).reshape(8, 3) ** 2 % 11  # what it was fitted on
-    model = pickle.loads((Path(__file__).parents[1] / "promises/version2/mlle.pickle").read_bytes())
+    model = pickle.loads((Path(__file__).parents[1] / "compat/version2/mlle.pickle").read_bytes())
     expected = GeodesicMLLE(n_neighbors=5).fit(window).transform(window + 0.1)
     assert_allclose(model.transform(window + 0.1), expected, atol=1e-6)

@@ -1,9 +1,9 @@
 import threading
 import warnings
 
-import manifold_twins as twins
 import numpy as np
 import pytest
+import reference_manifold as reference
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -41,7 +41,7 @@ def test_lle_is_scikit_learns_standard_method(vectors):
     model = LocallyLinearEmbedding(n_neighbors=50, n_components=12, eigen_solver="dense")
     expected = model.fit(matrix[50:150]).transform(matrix)
     found = lf.refine(vectors, method="lle", window=(50, 150)).matrix
-    assert twins.gap_after_rotation(found, expected) < 1e-4
+    assert reference.gap_after_rotation(found, expected) < 1e-4
 
 
 def test_whitening_follows_its_formula(vectors):
@@ -87,7 +87,7 @@ def test_zero_rows_stay_zero_and_change_nothing_else(vectors, method):
 @pytest.mark.parametrize("scale", [1e-35, 1e37])
 def test_the_scale_does_not_matter(vectors, method, scale):
     found = lf.refine(vectors.matrix * np.float32(scale), method=method).matrix
-    assert twins.gap_after_rotation(found, lf.refine(vectors, method=method).matrix) < 1e-3
+    assert reference.gap_after_rotation(found, lf.refine(vectors, method=method).matrix) < 1e-3
 
 
 @methods
@@ -118,7 +118,7 @@ def test_the_default_window_fits_the_vocabulary_and_the_dimension(count, dim, wi
 @pytest.mark.filterwarnings("error")
 @given(st.integers(2, 40), st.integers(1, 60), st.sampled_from(refining.METHODS))
 def test_the_defaults_suit_any_small_or_wide_vocabulary(count, dim, method):
-    refined = lf.refine(twins.cloud(count, dim), method=method, threads=1)
+    refined = lf.refine(reference.cloud(count, dim), method=method, threads=1)
     assert refined.report.window == (0, count)
     assert refined.matrix.shape == (count, dim if method == "whiten" else min(dim, count - 1))
     assert np.linalg.matrix_rank(refined.matrix, 1e-4) == min(dim, count - 1)
@@ -218,7 +218,7 @@ def test_duplicates_in_the_window_count_once(method, noise):
     found = lf.refine(matrix, method=method, window=(0, 300)).matrix
     assert len(np.unique(found[300:].round(4), axis=0)) == 600
     expected = lf.refine(matrix[159:], method=method, window=(0, 141)).matrix
-    assert twins.gap_after_rotation(found[159:], expected) < 1e-4
+    assert reference.gap_after_rotation(found[159:], expected) < 1e-4
 
 
 def test_slow_work_is_announced_before_it_starts():

@@ -1,9 +1,9 @@
 import pickle
 from pathlib import Path
 
-import manifold_twins as twins
 import numpy as np
 import pytest
+import reference_manifold as reference
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.linalg import fractional_matrix_power
 from sklearn.exceptions import NotFittedError
@@ -12,8 +12,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import lear_fast as lf
 from lear_fast.io import archive
 
-KEPT = Path(__file__).parents[1] / "promises" / "version2"
-POINTS = (twins.cloud(500, 37) + 2).astype(np.float32)
+KEPT = Path(__file__).parents[1] / "compat" / "version2"
+POINTS = (reference.cloud(500, 37) + 2).astype(np.float32)
 
 
 def by_formula(window, points):

@@ -98,27 +98,27 @@ struct Shape {
   size_t k, dim;
 };
 
-TEST(local_single_weights_solve_the_regularised_system) {
+TEST(local_barycenter_weights_solve_the_regularised_system) {
   for (const auto& [k, dim] : {Shape{1, 1}, {2, 17}, {31, 3}, {33, 40}, {64, 16}, {201, 9}}) {
     const Job<float> job(k + 5, dim, k, 2);
     const Doubles expected = job.weights(1, 0.01);
     const std::vector<float> scales(2 * k, 1);
     for (const auto& named : available_targets()) {
       std::vector<float> found(2 * k);
-      CHECK(single_weights(named.target, job.all(), job.asked(), job.hoods(), {scales.data(), 2, k},
-                           0.01, {found.data(), 2, k}));
+      CHECK(barycenter_weights(named.target, job.all(), job.asked(), job.hoods(),
+                               {scales.data(), 2, k}, 0.01, {found.data(), 2, k}));
       for (size_t i = 0; i < k; ++i) CHECK(near(found[k + i], expected[i], 1e-4));
     }
   }
 }
 
-TEST(local_single_weights_refuse_squares_that_overflow) {
+TEST(local_barycenter_weights_refuse_squares_that_overflow) {
   Job<float> job(5, 3, 4, 1);
   job.queries[0] = 1e30;
   std::vector<float> scales(4, 1), found(4);
   for (const auto& named : available_targets()) {
-    CHECK(!single_weights(named.target, job.all(), job.asked(), job.hoods(), {scales.data(), 1, 4},
-                          0.01, {found.data(), 1, 4}));
+    CHECK(!barycenter_weights(named.target, job.all(), job.asked(), job.hoods(),
+                              {scales.data(), 1, 4}, 0.01, {found.data(), 1, 4}));
   }
 }
 
@@ -262,7 +262,7 @@ void check_overlap() {
   }
 }
 
-TEST(local_overlap_solver_gives_the_single_weights_to_threads_that_share_it) {
+TEST(local_overlap_solver_gives_the_barycenter_weights_to_threads_that_share_it) {
   check_overlap<float>();
   check_overlap<double>();
 }

@@ -3,7 +3,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-import search_twin as twin
+import reference_search as reference
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -53,7 +53,7 @@ KINDS = [
 
 def assert_exact(queries, points, k, rule, distance="d2", threads=1, **barred):
     found = search.top_k(queries, points, k, rule, distance=distance, threads=threads, **barred)
-    rows, best, table = twin.top_k(queries, points, k, rule, distance, **barred)
+    rows, best, table = reference.top_k(queries, points, k, rule, distance, **barred)
     # Two sums of doubles differ by their order, and d1 subtracts lengths that may be huge.
     lengths = np.linalg.norm(queries.astype(float), axis=1) if distance == "d1" else [0] * len(rows)
     for query, length in enumerate(lengths):
@@ -129,7 +129,7 @@ def test_ties_go_to_the_lower_row_with_or_without_scores(kernels, seed, count, d
     random = np.random.default_rng(seed)
     points = random.integers(-3, 4, (count, 4)).astype(dtype)  # so every score is exact
     skip = random.integers(count, size=batch)
-    expected = twin.top_k(points[skip], points, k, "euclidean", skip=skip)[0]
+    expected = reference.top_k(points[skip], points, k, "euclidean", skip=skip)[0]
     with using(kernels):
         assert_array_equal(
             search.top_k(points[skip], points, k, "euclidean", skip=skip)[0], expected

@@ -1,6 +1,6 @@
-import manifold_twins as twins
 import numpy as np
 import pytest
+import reference_manifold as reference
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -13,14 +13,14 @@ floats = st.sampled_from(list(TOLERANCE))
 
 
 def problem(k, dim, seed=0, rank=None, dtype=np.float64, count=40):
-    points, queries = np.split(twins.cloud(count + 6, dim, seed, rank).astype(dtype), [count])
-    return points, queries, twins.nearest(queries, points, k)
+    points, queries = np.split(reference.cloud(count + 6, dim, seed, rank).astype(dtype), [count])
+    return points, queries, reference.nearest(queries, points, k)
 
 
 def assert_multiple_weights_match(points, queries, near, eta):
     found = weights.multiple_weights(points, queries, near, 1e-3, eta, True)
     for query, rows, mean, count, block in zip(queries, near, *found, strict=True):
-        w = twins.multiple_weights(points[rows] - query, 1e-3, eta)
+        w = reference.multiple_weights(points[rows] - query, 1e-3, eta)
         assert count == w.shape[1]
         assert_allclose(mean, w.mean(axis=1), atol=1e-6)
         assert_allclose(np.tril(block), np.tril(w @ w.T), atol=1e-6)
@@ -32,8 +32,10 @@ def assert_multiple_weights_match(points, queries, near, eta):
 @given(seeds, sizes, sizes, sizes, floats, st.sampled_from([1e-3, 0.1, 50]))
 def test_single_weights_agree_with_the_svd(seed, k, dim, rank, dtype, regularisation):
     points, queries, near = problem(k, dim, seed, min(rank, dim), dtype)
-    found = weights.single_weights(points, queries, near, regularisation)
-    expected = [twins.single_weights(g, regularisation) for g in points[near] - queries[:, None]]
+    found = weights.barycenter_weights(points, queries, near, regularisation)
+    expected = [
+        reference.barycenter_weights(g, regularisation) for g in points[near] - queries[:, None]
+    ]
     assert found.dtype == dtype
     assert_allclose(found, expected, atol=TOLERANCE[dtype])
 
@@ -42,7 +44,7 @@ def test_single_weights_agree_with_the_svd(seed, k, dim, rank, dtype, regularisa
 def test_each_neighbour_can_have_its_own_penalty(seed, k, dim, dtype):
     points, queries, near = problem(k, dim, seed, dtype=dtype)
     penalties = np.random.default_rng(seed).uniform(0.01, 4, near.shape)
-    found = weights.single_weights(points, queries, near, 0.01, penalties)
+    found = weights.barycenter_weights(points, queries, near, 0.01, penalties)
     for g, penalty, w in zip(points[near] - queries[:, None], penalties, found, strict=True):
         gram = g.astype(float) @ g.T
         ridge = 0.01 * np.sum(gram.diagonal() / penalty) * np.diag(penalty)
@@ -79,7 +81,7 @@ def test_a_point_off_its_neighbours_plane_takes_the_single_vector():
 @pytest.mark.parametrize("k", [2, 9])
 def test_neighbours_that_equal_the_point_weigh_alike(k):
     points, near = np.ones((k, 4)), np.arange(k, dtype=np.int32)[None]
-    assert_allclose(weights.single_weights(points, points[:1], near, 1e-3), 1 / k)
+    assert_allclose(weights.barycenter_weights(points, points[:1], near, 1e-3), 1 / k)
     assert_allclose(weights.multiple_weights(points, points[:1], near, 1e-3, 0, True).means, 1 / k)
 
 
@@ -95,16 +97,18 @@ def test_the_batched_solver_agrees_with_the_direct_solve(k, dim, rank, dtype):
     points, queries, near = problem(k, dim, rank=rank, dtype=dtype, count=200)
     found, solved = weights.Overlap(points.astype(float), k).solve(queries, near, 1e-3)
     expected = np.zeros_like(found)
-    np.put_along_axis(expected, near, weights.single_weights(points, queries, near, 1e-3), axis=1)
+    np.put_along_axis(
+        expected, near, weights.barycenter_weights(points, queries, near, 1e-3), axis=1
+    )
     assert solved.all()
     assert_allclose(found, expected, atol=1e-3 * np.abs(expected).max())
 
 
 def test_the_batched_solver_leaves_a_tight_far_neighbourhood_to_the_direct_solve():
-    points = twins.cloud(200, 20).astype(np.float32)
+    points = reference.cloud(200, 20).astype(np.float32)
     points[:60] = 9 + points[:60] / 1000
     points -= points.mean(axis=0)
     queries = points[[0, 100]]
-    near = twins.nearest(queries, points, 50)
+    near = reference.nearest(queries, points, 50)
     solver = weights.Overlap(points.astype(float), 50)
     assert solver.solve(queries, near, 1e-3)[1].tolist() == [False, True]

@@ -8,9 +8,9 @@ from scipy.special import logsumexp
 from shops import bag, families
 
 import lear_fast as lf
+from lear_fast.encoders.encoder import Encoder
 from lear_fast.placement import lessons, model, teaching
 from lear_fast.placement.baselines import plain_parents
-from lear_fast.placement.encoders import Encoder
 from lear_fast.placement.geometry import normalise
 from lear_fast.placement.ranker import Lessons, Ranker, probabilities
 from lear_fast.placement.report import measure

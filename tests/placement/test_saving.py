@@ -13,7 +13,7 @@ from shops import bag, families, shop
 import lear_fast as lf
 from lear_fast.io import archive
 
-KEPT = Path(__file__).parents[1] / "promises" / "version2"
+KEPT = Path(__file__).parents[1] / "compat" / "version2"
 
 
 @pytest.fixture(scope="module")

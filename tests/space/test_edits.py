@@ -81,5 +81,5 @@ def test_a_spoilt_model_does_not_replace_a_good_one(vectors, tmp_path):
 def test_a_report_of_the_callers_own_is_pickled_and_copied():
     vectors = lf.Vectors(["a", "b"], np.eye(2))
     vectors.report = {"made": "by us"}
-    for twin in copy.deepcopy(vectors), pickle.loads(pickle.dumps(vectors)):
-        assert twin.report == {"made": "by us"}
+    for duplicate in copy.deepcopy(vectors), pickle.loads(pickle.dumps(vectors)):
+        assert duplicate.report == {"made": "by us"}

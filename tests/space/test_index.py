@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-import search_twin as twin
+import reference_search as reference
 from numpy.testing import assert_allclose, assert_array_equal
 
 import lear_fast as lf
@@ -16,7 +16,7 @@ def space(request, sample):
 
 def recall(space, kind):
     queries = space.matrix[::80]
-    exact = twin.top_k(queries, space.matrix, 10, KINDS[kind], space.distance)[0]
+    exact = reference.top_k(queries, space.matrix, 10, KINDS[kind], space.distance)[0]
     products = np.inner(space.index_queries(queries, kind=kind), space.index_vectors())
     found = np.argsort(-products)[:, :10]
     return (found[:, :, None] == exact[:, None]).any(axis=2).mean()

@@ -3,7 +3,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-import search_twin as twin
+import reference_search as reference
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -25,7 +25,7 @@ def space():
 
 @given(
     search=st.sampled_from(list(KINDS)),
-    distance=st.sampled_from(list(twin.GAPS)),
+    distance=st.sampled_from(list(reference.GAPS)),
     count=st.sampled_from([2, 30, 9000]),
     k=st.sampled_from([1, 7, 5000]),
     seed=st.integers(0, 99),
@@ -33,7 +33,7 @@ def space():
 def test_searches_are_exact(search, distance, count, k, seed):
     matrix = np.random.RandomState(seed).standard_normal((count, 5)).astype(np.float32)
     found = getattr(lf.Vectors(range(count), matrix, distance=distance), search)(1, k)
-    scores = twin.scores(matrix[1:2], matrix, KINDS[search], distance)[0]
+    scores = reference.scores(matrix[1:2], matrix, KINDS[search], distance)[0]
     best = np.sort(np.delete(scores, 1))[::-1][:k]
     np.testing.assert_allclose([score for _, score in found], best, atol=1e-12)
     np.testing.assert_allclose(scores[[row for row, _ in found]], best, atol=1e-12)

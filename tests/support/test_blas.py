@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import lear_fast as lf
 from lear_fast.support import blas
-from lear_fast.support.threads import in_order
+from lear_fast.support.threads import parallel_map
 
 
 def limits():
@@ -62,5 +62,5 @@ def test_workers_are_limited_where_each_thread_has_a_limit_of_its_own(monkeypatc
     library, seen = OpenMP(), set()
     monkeypatch.setattr(blas, "_libraries", lambda: [library])
     with blas.serial_blas():
-        in_order(lambda _: seen.add(library.num_threads), range(20), 3)
+        parallel_map(lambda _: seen.add(library.num_threads), range(20), 3)
     assert (seen, library.num_threads) == ({1}, 8)

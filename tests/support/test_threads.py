@@ -4,14 +4,14 @@ from contextlib import suppress
 
 import pytest
 
-from lear_fast.support.threads import in_order, once
+from lear_fast.support.threads import locked_cached_property, parallel_map
 
 
 @pytest.mark.parametrize("threads", [1, 3])
 def test_work_is_collected_in_order_and_stops_at_a_failure(threads):
     items, collected, before = iter(range(20, -1000, -1)), [], set(threading.enumerate())
     with pytest.raises(ZeroDivisionError):
-        in_order(lambda item: 1 / item, items, threads, lambda *both: collected.append(both))
+        parallel_map(lambda item: 1 / item, items, threads, lambda *both: collected.append(both))
     assert collected == [(item, 1 / item) for item in range(20, 0, -1)]
     assert next(items) > -20
     assert set(threading.enumerate()) <= before
@@ -28,7 +28,7 @@ def test_work_goes_on_with_the_threads_that_the_system_grants(monkeypatch, grant
 
     monkeypatch.setattr(threading.Thread, "start", rationed)
     collected = []
-    in_order(abs, range(-20, 0), 8, lambda _, result: collected.append(result))
+    parallel_map(abs, range(-20, 0), 8, lambda _, result: collected.append(result))
     assert collected == list(range(20, 0, -1))
 
 
@@ -36,7 +36,7 @@ def test_threads_that_ask_together_build_a_property_once():
     both = threading.Barrier(2)
 
     class Shared:
-        @once
+        @locked_cached_property
         def part(self):
             with suppress(threading.BrokenBarrierError):
                 both.wait(0.2)  # a second builder would arrive here

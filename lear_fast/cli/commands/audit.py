@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ...placement.review import of_doubts
+from ...review.review import of_doubts
 from ...support.checks import check_int
 from .. import placing, shared
 

@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from typing import cast
 
-from ...placement.encoders import encode
+from ...encoders.encoder import encode
 from ...space.joining import join
 from ...space.loading import load
-from ...support.wording import printable
+from ...support.messages import printable
 from .. import encoder_flags, shared
 
 

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ...placement.review import of_matches
+from ...review.review import of_matches
 from .. import placing, shared
 
 

@@ -3,13 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from ...io.streams import FileError, plain_suffix
-from ...io.taxonomies.writing import WRITABLE
+from ...io.files import FileError, plain_suffix
+from ...io.taxonomy.export import WRITABLE
 from ...io.terms import read_labelled
 from ...lexicon.taxonomy import Taxonomy
-from ...placement import growing
-from ...placement.review import of_places
-from ...support.wording import preview, printable
+from ...review import updates
+from ...review.review import of_places
+from ...support.messages import preview, printable
 from .. import placing, shared
 from ..messages import in_flags
 
@@ -37,13 +37,13 @@ def run(args: Namespace) -> shared.Output:
         with in_flags(encoding="decisions-encoding"):
             encoding = args.decisions_encoding
             decisions = read_labelled(args.decisions, encoding=encoding, unlabelled=True)
-    placer = placing.fitted(args, lambda tree: growing.check(tree, args.accept, decisions))
+    placer = placing.fitted(args, lambda tree: updates.check(tree, args.accept, decisions))
     if terms is None:
         return placing.output(args, placer, None)
     review = of_places(placer, terms.texts, terms.definitions, args.k, args.within)
     text, data, _ = placing.output(args, placer, review, terms)
     if args.update:
-        added = growing.additions(placer.taxonomy, review.entries, args.accept, decisions)
+        added = updates.additions(placer.taxonomy, review.entries, args.accept, decisions)
         Taxonomy([*placer.taxonomy.values(), *added]).save(args.update)
         text += f"\nsaved {printable(args.update)}, with {len(added):,} of the terms added"
         text += f": {preview(concept.label for concept in added)}" * bool(added)

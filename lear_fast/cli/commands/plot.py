@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from ...lexicon.constraints import Constraints
 from ...plots import plot_loss, plot_words
-from ...support.wording import printable
+from ...support.messages import printable
 from .. import shared, taxonomy_flags
 
 

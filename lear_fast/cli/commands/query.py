@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from ...space.vectors import Vectors, vocabulary_of
-from ...support.wording import printable, quoted
+from ...support.messages import printable, quoted
 from ...support.words import Word
 from .. import shared
 from ..messages import say

@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from ...io.streams import word_list
+from ...io.files import word_list
 from ...manifold.refining import LOCAL_OPTIONS, METHODS, refine
 from ...space import reports
-from ...support.wording import printable
+from ...support.messages import printable
 from .. import shared
 
 

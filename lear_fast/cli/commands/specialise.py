@@ -6,17 +6,17 @@ from math import isnan
 from typing import Any
 
 from ... import evaluation
-from ...io import archive, config
-from ...io.streams import as_path, check_destination
+from ...encoders.encoder import encode
+from ...io import archive, lear_config
+from ...io.files import as_path, check_destination
 from ...io.terms import read_terms
 from ...lear.jobs import Job
 from ...lear.options import Options, resolve
 from ...lexicon import gathering
 from ...lexicon.constraints import RELATIONS, Constraints
-from ...placement.encoders import encode
 from ...space import reports
 from ...space.vectors import Vectors
-from ...support.wording import printable, warn
+from ...support.messages import printable, warn
 from .. import encoder_flags, shared, taxonomy_flags
 from ..messages import as_flags
 
@@ -58,7 +58,7 @@ def run(args: Namespace) -> shared.Output:
     options = {name: value for name, value in given.items() if value is not None}
     relations = {name: getattr(args, name) for name in RELATIONS}
     job = Job(args.vectors, relations, options, args.output, args.output_format, args.save_model)
-    settings = config.read(args.config, args.encoding) if args.config else None
+    settings = lear_config.read(args.config, args.encoding) if args.config else None
     if settings:
         job = job.over(settings)
         vars(args).update(job.relations, vectors=job.vectors)
@@ -121,7 +121,7 @@ def _encoded(args: Namespace, constraints: Constraints) -> Vectors:
     return encode(texts, **how, threads=args.threads, progress=args.progress)
 
 
-def _simlex(space: Vectors, settings: config.Config) -> float | None:
+def _simlex(space: Vectors, settings: lear_config.Config) -> float | None:
     """The vectors are saved by now, so a missing data set is no failure."""
     if settings.log_scores:
         warn("log_scores_over_time: only the final SimLex score is printed, and no log is written")

@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ...io.taxonomies import writing
+from ...io.taxonomy import export
 from ...lexicon.taxonomy import summary
-from ...support.wording import printable
+from ...support.messages import printable
 from .. import shared, taxonomy_flags
 from ..messages import in_flags
 
@@ -12,16 +12,16 @@ from ..messages import in_flags
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("taxonomy", help="a table, paths, an outline, JSON, YAML, OBO, OWL or SKOS")
     taxonomy_flags.declare(parser)
-    where = f"the file to write: .{', .'.join(writing.WRITABLE)}"
+    where = f"the file to write: .{', .'.join(export.WRITABLE)}"
     parser.add_argument("-o", "--output", metavar="FILE", help=where)
-    parser.add_argument("--output-format", choices=writing.WRITABLE, help="or by the suffix")
+    parser.add_argument("--output-format", choices=export.WRITABLE, help="or by the suffix")
 
 
 def run(args: Namespace) -> shared.Output:
     if args.output is not None:
         shared.refuse_input(args, args.output)
         with in_flags(format="output-format"):
-            writing.output_format(args.output, args.output_format)
+            export.output_format(args.output, args.output_format)
     tree = taxonomy_flags.read(args, args.taxonomy)
     text, data = str(tree), summary(tree)
     if args.output is not None:

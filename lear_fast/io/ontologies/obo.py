@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ...support.wording import preview, printable, warn
+from ...support.messages import preview, printable, warn
+from ..files import FileError, PathLike
 from ..hierarchy import Draft, Listing, note
 from ..sources import Source
-from ..streams import FileError, PathLike
 
 _LINE = re.compile(
     r"\n[ \t]*(?:\[(\w+)\]|(?:relationship: *(?=is_a ))?"  # as some exporters write an is_a

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ..files import FileError, PathLike
 from ..hierarchy import Draft
-from ..streams import FileError, PathLike
 from . import obo
 
 _IS_A = ("is_a", "rdfs:subClassOf", "http://www.w3.org/2000/01/rdf-schema#subClassOf")

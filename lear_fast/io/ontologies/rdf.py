@@ -4,10 +4,10 @@ import re
 from typing import Any
 from urllib.parse import unquote
 
-from ...support.wording import preview, printable, warn
+from ...support.messages import preview, printable, warn
+from ..files import FileError
 from ..hierarchy import Draft, note
 from ..sources import Source
-from ..streams import FileError
 from . import obo, triples
 from .triples import Statements
 

@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 from xml.parsers import expat
 
 from ...support.checks import import_extra
-from ...support.wording import printable, quoted
+from ...support.messages import printable, quoted
+from ..files import FileError, as_path
 from ..sources import Source
-from ..streams import FileError, as_path
 
 MAX_ENTITY = 500  # characters that an XML entity may stand for
 

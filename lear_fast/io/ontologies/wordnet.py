@@ -10,8 +10,8 @@ import numpy as np
 from ...numerics.graphs import transitive_closure
 from ...numerics.rows import Indices
 from ...support.words import Word
+from ..files import FileError, PathLike, as_path, text_lines
 from ..sources import Source
-from ..streams import FileError, PathLike, as_path, text_lines
 
 _FILES = {"n": "data.noun", "v": "data.verb", "a": "data.adj", "r": "data.adv"}
 

@@ -7,12 +7,11 @@ from functools import partial
 from itertools import chain
 
 from ...support.checks import check_choice
+from ...support.messages import preview, warn
 from ...support.threads import thread_count
-from ...support.wording import preview, warn
 from ...support.words import Word
 from .. import archive, npy
-from ..records import Contents
-from ..streams import (
+from ..files import (
     CHUNK,
     MAX_LINE,
     FileError,
@@ -26,6 +25,7 @@ from ..streams import (
     reading,
     writing,
 )
+from ..records import Contents
 from . import binary, delimited, frames, gensim, jsonl, labels, parquet, safetensors, spacy, text
 from .request import Request
 

@@ -8,9 +8,9 @@ from typing import IO
 import numpy as np
 
 from ...numerics.rows import Array, Matrix, check_dimension, row_spans
-from ...support.wording import printable, quoted
+from ...support.messages import printable, quoted
+from ..files import MAX_LINE, FileError, PathLike, codec
 from ..records import Contents
-from ..streams import MAX_LINE, FileError, PathLike, codec
 from .text import HEADER, count_mismatch, count_numbers, decode_words, encode_word
 
 _NOT_TEXT = re.compile("[\0-\x1f\x7f\ufffd]")

@@ -8,8 +8,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from ...numerics.rows import Matrix, as_array, is_tensor
+from ...support.messages import quoted
 from ...support.native import core
-from ...support.wording import quoted
 
 Kind: TypeAlias = Literal["empty", "whole", "fraction", "list", "text", "other"]
 

@@ -8,7 +8,7 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 from ...numerics.rows import check_dimension
-from ...support.wording import preview, quoted, warn
+from ...support.messages import preview, quoted, warn
 from .cells import Kind, kind_of, length_of
 from .request import Request
 

@@ -12,11 +12,11 @@ import numpy as np
 
 from ...numerics.rows import Matrix
 from ...support.native import core
-from ...support.threads import in_order, spans
+from ...support.threads import batch_slices, parallel_map
 from ...support.words import Word
+from ..files import CHUNK, MAX_LINE, FileError, PathLike, codec
 from ..formulas import guard, unguard
 from ..records import Contents
-from ..streams import CHUNK, MAX_LINE, FileError, PathLike, codec
 from . import cells, columns, labels, text
 from .cells import RowError, kind_of
 from .request import Request
@@ -217,7 +217,7 @@ def _gather(
             raise FileError(path, str(error), batch[0][error.row]) from None
 
     # Splitting the lines is most of the work, so one thread keeps up with it.
-    in_order(
+    parallel_map(
         parse, batches(), min(ask.threads, 2), lambda _, rows: values.extend(rows.ravel().data)
     )
     return words, np.frombuffer(values, np.float32).reshape(-1, layout.dim)
@@ -250,5 +250,5 @@ def write(stream: IO[bytes], contents: Contents, delimiter: str, threads: int) -
         return b"".join(chain(*zip(map(cell, words[span]), numbers, strict=True)))
 
     stream.write(delimiter.join(_names(matrix.shape[1])).encode() + b"\n")
-    blocks = spans(len(matrix), (1 << 15) // matrix.shape[1])
-    in_order(lines, blocks, threads, lambda _, block: stream.write(block))
+    blocks = batch_slices(len(matrix), (1 << 15) // matrix.shape[1])
+    parallel_map(lines, blocks, threads, lambda _, block: stream.write(block))

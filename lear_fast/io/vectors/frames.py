@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...numerics.rows import Array, Matrix, as_matrix
-from ...support.wording import quoted
+from ...support.messages import quoted
 from ...support.words import Word, as_words
 from ..records import Contents
 from . import cells, columns, labels

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ...support.words import Word
+from ..files import FileError, PathLike, codec
 from ..records import Contents
-from ..streams import FileError, PathLike, codec
 from . import columns, frames, labels
 from .cells import RowError
 from .request import Request

@@ -5,10 +5,10 @@ import os
 import re
 
 from ...numerics.rows import Array, check_dimension
-from ...support.wording import printable, quoted, warn
+from ...support.messages import printable, quoted, warn
 from ...support.words import Word, as_words
+from ..files import FileError, PathLike, plain_suffix, text_lines
 from ..records import Contents
-from ..streams import FileError, PathLike, plain_suffix, text_lines
 from .cells import kind_of
 from .columns import SAMPLE, find
 from .request import Request

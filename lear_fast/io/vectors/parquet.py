@@ -6,8 +6,8 @@ from typing import IO, Any
 
 from ...numerics.rows import Array, row_spans
 from ...support.checks import import_extra
+from ..files import FileError, PathLike, as_path, is_from_system, plain_suffix
 from ..records import Contents
-from ..streams import FileError, PathLike, as_path, is_from_system, plain_suffix
 from . import columns, frames, labels
 from .request import Request
 

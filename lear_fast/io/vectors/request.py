@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...support.words import Word
-from ..streams import PathLike
+from ..files import PathLike
 
 
 class Request(NamedTuple):

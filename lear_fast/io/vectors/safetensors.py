@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from ...numerics.rows import Matrix, check_dimension
-from ...support.wording import preview, printable, quoted
-from ..streams import CHUNK, FileError, PathLike, as_path
+from ...support.messages import preview, printable, quoted
+from ..files import CHUNK, FileError, PathLike, as_path
 from .request import Request
 
 _MAX_HEADER = 100_000_000  # the format's own limit

@@ -11,8 +11,8 @@ import numpy as np
 from ...numerics.rows import Matrix
 from ...support.checks import import_extra
 from ...support.words import Word
+from ..files import FileError
 from ..records import Contents
-from ..streams import FileError
 
 
 def is_model(path: Path) -> bool:

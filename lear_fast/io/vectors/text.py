@@ -9,12 +9,12 @@ from typing import IO
 import numpy as np
 
 from ...numerics.rows import MAX_DIMENSION, Matrix, check_dimension
+from ...support.messages import preview, printable, quoted, warn
 from ...support.native import core
-from ...support.threads import in_order, spans
-from ...support.wording import preview, printable, quoted, warn
+from ...support.threads import batch_slices, parallel_map
 from ...support.words import Word
+from ..files import MAX_LINE, FileError, PathLike, codec, line_too_long
 from ..records import Contents
-from ..streams import MAX_LINE, FileError, PathLike, codec, line_too_long
 from .request import Request
 
 HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,30})[ \t]+(\d{1,30})[ \t\r]*(?:\n|\Z)")
@@ -54,7 +54,7 @@ def read(path: PathLike, chunks: Iterator[bytes], ask: Request) -> Contents:
                 problem += f" ({len(values) // 4 // dim:,} of {count:,} rows were read)"
             raise FileError(path, problem, lines + 1)
 
-    in_order(
+    parallel_map(
         lambda block: core.parse_rows(block, dim),
         blocks if limit is None else _first_rows(blocks, limit),
         ask.threads,
@@ -238,9 +238,9 @@ def write(stream: IO[bytes], contents: Contents, header: bool, threads: int) -> 
         )
     if header:
         stream.write(b"%d %d\n" % matrix.shape)
-    in_order(
+    parallel_map(
         lambda span: core.format_rows(b"\n".join(map(encode_word, words[span])), matrix[span]),
-        spans(len(matrix), (1 << 15) // matrix.shape[1]),
+        batch_slices(len(matrix), (1 << 15) // matrix.shape[1]),
         threads,
         lambda span, rows: stream.write(rows),
     )

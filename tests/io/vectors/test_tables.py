@@ -8,7 +8,7 @@ import pytest
 
 import lear_fast as lf
 from lear_fast.cli import main
-from lear_fast.io.streams import CHUNK
+from lear_fast.io.files import CHUNK
 
 pytestmark = pytest.mark.filterwarnings("error")
 

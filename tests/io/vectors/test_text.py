@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import lear_fast as lf
-from lear_fast.io.streams import CHUNK
+from lear_fast.io.files import CHUNK
 
 pytestmark = pytest.mark.filterwarnings("error")
 

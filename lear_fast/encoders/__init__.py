@@ -1,0 +1,1 @@
+"""Text encoders: sentence models, word vectors and functions, behind one interface."""

@@ -1,0 +1,181 @@
+"""Texts to vectors: by a sentence-transformers model, by any function, or by word vectors."""
+
+import os
+import re
+import time
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ..numerics.rows import Matrix, as_matrix
+from ..space.loading import load
+from ..space.vectors import Vectors, vocabulary_of
+from ..support.messages import preview, quoted, warn
+from ..support.progress import ProgressArg, check_progress, stage, warn_if_slow
+from ..support.threads import batch_slices, parallel_map, thread_count
+from ..support.words import as_words
+from .transformer import Transformer
+
+DEFAULT = "sentence-transformers/all-MiniLM-L6-v2"
+
+Source: TypeAlias = str | os.PathLike[str] | Callable[[list[str]], Any] | Vectors
+
+_BATCH = 256
+# What no model's name looks like: a path from the root, or a file of vectors.
+_PATH = re.compile(
+    r"^[./~]|\\|:|/.*/|\.(vec|txt|bin|w2v|glove|np[yz]|[ct]sv|parquet|safetensors|gz|bz2|xz|zip)$"
+)
+_PATIENCE = 3  # seconds of work from which the whole is foretold
+
+
+def encode(
+    texts: Iterable[str],
+    encoder: Source = DEFAULT,
+    *,
+    prefix: str = "",
+    threads: int | None = None,
+    progress: ProgressArg = None,
+) -> Vectors:
+    """Vectors whose words are the distinct `texts`, in their order. Each is encoded once.
+
+    `encoder` is the name or folder of a sentence-transformers model, a function from a list of
+    texts to a 2-D array, or word `Vectors` or their file. With word vectors, a phrase that has no
+    vector of its own is the mean of its known words; one with none is all zeros, with a warning.
+
+    `prefix` goes before each text, for models that need one, as e5 needs "query: ".
+    """
+    check_progress(progress)
+    words = list(dict.fromkeys(as_words([texts] if isinstance(texts, str) else texts)))
+    if not words:
+        raise ValueError("there are no texts to encode: give at least one")
+    matrix = Encoder(encoder, prefix)(list(map(str, words)), thread_count(threads), progress)
+    if unknown := [words[row] for row in np.flatnonzero(~matrix.any(axis=1))]:
+        warn(f"{len(unknown):,} texts have no known word, and are all zeros: {preview(unknown)}")
+    return Vectors(words, matrix)
+
+
+class Encoder:
+    """One face for the three kinds. A model is loaded when it is first needed."""
+
+    def __init__(self, source: Source, prefix: str) -> None:
+        if not isinstance(prefix, str):
+            raise ValueError(f"prefix is {quoted(prefix)}: give a text, such as 'query: '")
+        self.source, self.prefix = source, prefix
+        self._model: Any = None
+        self.name: str | None = None  # by which it can be loaded again
+        if isinstance(source, str | os.PathLike) and os.fspath(source):
+            path = os.path.expanduser(source)
+            self.name = os.path.abspath(path) if os.path.exists(path) else os.fspath(source)
+        elif not (isinstance(source, Vectors) or callable(source)):
+            raise ValueError(
+                f"encoder is {quoted(source)}: give a model's name or folder, a function from a "
+                "list of texts to a 2-D array, or Vectors"
+            )
+
+    def __str__(self) -> str:
+        return self.name or ("word vectors" if isinstance(self.source, Vectors) else "a function")
+
+    def __call__(self, texts: Sequence[str], threads: int, progress: ProgressArg) -> Matrix:
+        """A row for each text, of which there is at least one."""
+        model = self._load(progress)
+        if isinstance(model, Vectors):
+            means = partial(_mean_of_words, model, self.prefix)
+            return _gather(means, texts, _even_batches(texts), 1, progress)
+        texts = [self.prefix + text for text in texts]
+        if not isinstance(model, Transformer):
+            return _gather(model, texts, _even_batches(texts), 1, progress)
+        with model.workers(threads) as workers:
+            return _gather(model, texts, model.batches(texts), workers, progress)
+
+    def _load(self, progress: ProgressArg) -> Any:
+        if self.name is None:
+            return Transformer(self.source) if Transformer.accepts(self.source) else self.source
+        if self._model is None:
+            is_path = isinstance(self.source, os.PathLike) or _PATH.search(self.name)
+            if is_path and not os.path.exists(self.name):
+                raise FileNotFoundError(
+                    f"the encoder {quoted(self.name)} is no file or folder: check its path"
+                )
+            with stage(progress, "loading the encoder", 1) as advance:
+                self._model = (load if os.path.isfile(self.name) else Transformer.load)(self.name)
+                advance(1)
+        return self._model
+
+
+def _mean_of_words(vectors: Vectors, prefix: str, texts: list[str]) -> Matrix:
+    found: list[list[int]] = [[] for _ in texts]
+    pieces = list(enumerate(texts))
+    # The whole text; failing that, what stands between spaces; failing that, between marks.
+    for pattern in (r"(?s).+", r"\S+", r"[^\W_]+"):
+        pieces = [(i, part) for i, piece in pieces for part in re.findall(pattern, piece)]
+        rows = vocabulary_of(vectors).find([piece for _, piece in pieces], prefix)[0].tolist()
+        for (i, _), row in zip(pieces, rows, strict=True):
+            found[i] += [row] * (row >= 0)
+        pieces = [piece for piece, row in zip(pieces, rows, strict=True) if row < 0]
+    sums = [vectors.matrix[rows].sum(axis=0, dtype=float) / (len(rows) or 1) for rows in found]
+    return as_matrix(sums)
+
+
+def _even_batches(texts: Sequence[str]) -> list[list[int]]:
+    return [list(range(span.start, span.stop)) for span in batch_slices(len(texts), _BATCH)]
+
+
+def _gather(
+    function: Callable[[list[str]], Any],
+    texts: Sequence[str],
+    batches: Iterable[list[int]],
+    threads: int,
+    progress: ProgressArg,
+) -> Matrix:
+    matrix = np.empty((0, 0), np.float32)
+    total, done, foretold = sum(map(len, texts)) + len(texts), 0, False
+    first, started = 0, 0.0
+
+    def work(batch: list[int]) -> Matrix:
+        chosen = [texts[i] for i in batch]
+        return _checked(function(list(chosen)), chosen)
+
+    def collect(batch: list[int], rows: Matrix) -> None:
+        nonlocal matrix, done, foretold, first, started
+        if not done:
+            matrix = np.empty((len(texts), rows.shape[1]), np.float32)
+        if rows.shape[1] != matrix.shape[1]:
+            raise ValueError(
+                f"the encoder gave {matrix.shape[1]:,} columns and then {rows.shape[1]:,}: it must "
+                "give a text the same vector whatever comes with it"
+            )
+        matrix[batch] = rows
+        done += sum(len(texts[i]) + 1 for i in batch)
+        advance(done)
+        if not first:  # which includes the model's setting itself up
+            first, started = done, time.monotonic()
+        elif not foretold and (spent := time.monotonic() - started) > _PATIENCE:
+            foretold = True
+            what = f"encoding {len(texts):,} texts"
+            warn_if_slow(spent * total / (done - first), what, "a smaller encoder is quicker")
+
+    with stage(progress, "encoding", total) as advance:
+        waiting = iter(batches)
+        # The first runs alone, since a model sets itself up on its first call.
+        parallel_map(work, [next(waiting)], 1, collect)
+        parallel_map(work, waiting, threads, collect)
+    return matrix
+
+
+def _checked(result: Any, texts: list[str]) -> Matrix:
+    try:
+        rows = as_matrix(result.toarray() if hasattr(result, "toarray") else result)
+    except ValueError as error:
+        raise ValueError(f"the encoder must give a row for each text: {error}") from None
+    if len(rows) != len(texts):
+        raise ValueError(
+            f"the encoder gave {len(rows):,} rows for {len(texts):,} texts: it must give one each"
+        )
+    if len(bad := np.flatnonzero(~np.isfinite(rows).all(axis=1))):
+        raise ValueError(
+            f"the encoder gave NaN or infinity for {quoted(texts[bad[0]])}: it must give numbers, "
+            "or zeros for a text that it cannot read"
+        )
+    return rows

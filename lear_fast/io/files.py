@@ -1,0 +1,234 @@
+"""Files as streams of bytes: compressed or not, and replaced only when complete."""
+
+import bz2
+import codecs
+import errno
+import gzip
+import io
+import lzma
+import os
+import secrets
+import stat
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any, TypeAlias
+
+from ..support.messages import preview, printable, quoted
+from .gzip_reader import GzipReader
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+MAX_LINE = 4 << 20  # bytes
+CHUNK = 1 << 20
+
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_COMPRESSED = (*_OPENERS, ".zip")
+DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+
+
+class FileError(ValueError):
+    """A fault in a user's file, with its place."""
+
+    def __init__(self, path: PathLike, problem: str, line: int | None = None) -> None:
+        super().__init__(path, problem, line)
+
+    def __str__(self) -> str:
+        path, problem, line = self.args
+        return f"{printable(path)}{'' if line is None else f', line {line}'}: {problem}"
+
+
+def as_path(path: Any) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise ValueError(f"{quoted(path)} is not a path: give a string or a pathlib.Path")
+    return Path(os.path.expanduser(path))
+
+
+def plain_suffix(path: PathLike) -> str:
+    """The suffix under any compression's: ".vec" for "a.vec.gz"."""
+    path = as_path(path)
+    return (Path(path.stem) if path.suffix.lower() in _COMPRESSED else path).suffix.lower()
+
+
+def codec(encoding: str | None) -> str:
+    try:
+        "".encode(encoding or "utf-8")
+        name = codecs.lookup(encoding or "utf-8").name
+    except (LookupError, TypeError):
+        raise ValueError(f"encoding is {encoding!r}: name one such as cp1252 or utf-16") from None
+    return "utf-8-sig" if name == "utf-8" else name
+
+
+@contextmanager
+def reading(path: PathLike, member: str | None = None) -> Iterator[io.BufferedIOBase]:
+    path = as_path(path)
+    suffix = path.suffix.lower()
+    if member is not None and suffix != ".zip":
+        raise FileError(path, "member= is for .zip files only")
+    try:
+        with ExitStack() as stack:
+            if suffix == ".zip":
+                archive = stack.enter_context(zipfile.ZipFile(path))
+                stream = _open_member(path, archive, member)
+            elif suffix == ".gz":
+                stream = GzipReader(path.open("rb"))
+            else:
+                stream = _OPENERS.get(suffix, open)(path, "rb")
+            yield stack.enter_context(stream)
+    except (*DAMAGE, OSError) as error:
+        if is_from_system(error):
+            raise
+        raise FileError(
+            path, f"it is cut short, damaged or wrongly named ({error}): fetch it again"
+        ) from None
+
+
+def is_from_system(error: Exception) -> bool:
+    """And not from damage: decompressors give no number, and a wrong offset in a zip EINVAL."""
+    return getattr(error, "errno", None) not in (None, errno.EINVAL)
+
+
+def _open_member(path: Path, archive: zipfile.ZipFile, member: str | None) -> Any:
+    names = [n for n in archive.namelist() if not n.endswith("/") and not n.startswith("__MACOSX/")]
+    if member is None and len(names) == 1:
+        member = names[0]
+    if member not in names:
+        raise FileError(
+            path, f"choose one of its files with member=: {preview(names, 20) or 'none'}"
+        )
+    try:
+        return archive.open(member)
+    except RuntimeError as error:  # a password, or a method that zipfile lacks
+        raise FileError(path, f"{error}: unpack it first") from None
+
+
+def text_lines(path: PathLike, encoding: str | None, newline: str | None = None) -> Iterator[str]:
+    """The lines of a text file, with their ends."""
+    with reading(path) as stream:
+        yield from decode_lines(path, stream, encoding, newline)
+
+
+def decode_lines(
+    path: PathLike, stream: io.BufferedIOBase, encoding: str | None, newline: str | None
+) -> Iterator[str]:
+    remedy = "give the encoding it was saved in, such as encoding='cp1252' or encoding='utf-16'"
+    number = 0
+    # Bad bytes are let through as surrogates, so that the error can name their line.
+    text = io.TextIOWrapper(stream, codec(encoding), "surrogateescape", newline)  # type: ignore[type-var]
+    try:
+        while line := text.readline(MAX_LINE + 1):
+            number += 1
+            if len(line) > MAX_LINE:
+                raise line_too_long(path, number)
+            if "\0" in line:
+                raise UnicodeError
+            line.encode()
+            yield line
+    except UnicodeError:
+        problem = f"this is not {encoding or 'UTF-8'} text: {remedy}"
+        raise FileError(path, problem, max(number, 1)) from None
+    finally:
+        text.close()
+
+
+class Rejoined(io.RawIOBase):
+    """Chunks as a stream again: a pipe whose head was looked at cannot be rewound."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks, self._rest = chunks, memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        rest = self._rest or memoryview(next(self._chunks, b""))
+        count = min(len(buffer), len(rest))
+        buffer[:count], self._rest = rest[:count], rest[count:]
+        return count
+
+
+def word_list(path: PathLike, encoding: str | None) -> Iterator[str]:
+    return filter(None, (line.strip(" \t\r\n") for line in text_lines(path, encoding)))
+
+
+def line_too_long(path: PathLike, line: int) -> FileError:
+    problem = f"the line is past the limit of {MAX_LINE >> 20} MiB: is this the right file?"
+    return FileError(path, problem, line)
+
+
+def check_destination(path: PathLike) -> None:
+    with _draft(path):
+        pass
+
+
+@contextmanager
+def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
+    """An empty file beside the destination, removed on the way out; and the destination."""
+    target = as_path(path).resolve()  # write through a link, not over it
+    draft = target.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        try:
+            if target.exists() and not target.is_file():
+                raise OSError(errno.EISDIR if target.is_dir() else errno.EINVAL, "not a plain file")
+            if target.exists() and not os.access(target, os.W_OK):
+                raise OSError(errno.EACCES, "the file is read-only")
+            # The old file may be private. Its mode is passed on once the draft is complete.
+            draft.touch(0o600 if target.exists() else 0o666, exist_ok=False)
+        except OSError as error:
+            raise OSError(
+                error.errno,
+                f"cannot write {printable(path)} ({error.strerror}): "
+                "name a file in a folder that exists and is writable",
+            ) from None
+        yield draft, target
+    finally:
+        if os.path.lexists(draft):
+            draft.unlink()
+
+
+@contextmanager
+def _replacing(path: PathLike) -> Iterator[IO[bytes]]:
+    """The new file is on the disk before it takes the old one's name, so a power cut spares one."""
+    with _draft(path) as (draft, target):
+        with draft.open("r+b") as file:
+            yield file
+            file.flush()
+            if target.exists():
+                _pass_on_access(target.stat(), file.fileno())
+            os.fsync(file.fileno())
+        draft.replace(target)
+    with suppress(OSError), ExitStack() as stack:  # not every file system syncs a folder
+        folder = os.open(target.parent, os.O_RDONLY)
+        stack.callback(os.close, folder)
+        os.fsync(folder)
+
+
+def _pass_on_access(old: os.stat_result, new: int) -> None:
+    mode = stat.S_IMODE(old.st_mode)
+    if os.fstat(new).st_gid != old.st_gid:
+        try:
+            os.fchown(new, -1, old.st_gid)
+        except OSError:  # what the old group could do is not for another
+            mode &= ~stat.S_IRWXG | (mode & stat.S_IRWXO) << 3
+    os.fchmod(new, mode)
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[IO[bytes]]:
+    """Compresses by the suffix, with no date in the file: equal contents give equal bytes."""
+    path = as_path(path)
+    suffix = path.suffix.lower()
+    with _replacing(path) as file, ExitStack() as stack:
+        stream: Any = file
+        if suffix == ".zip":
+            archive = stack.enter_context(zipfile.ZipFile(stream, "w"))
+            entry = zipfile.ZipInfo(path.stem)
+            entry.compress_type = zipfile.ZIP_DEFLATED
+            stream = stack.enter_context(archive.open(entry, "w", force_zip64=True))
+        elif suffix == ".gz":
+            stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
+        elif suffix in _OPENERS:
+            stream = stack.enter_context(_OPENERS[suffix](stream, "wb"))
+        yield stream

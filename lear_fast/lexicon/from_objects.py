@@ -1,0 +1,101 @@
+"""Pairs from Python objects: lists, arrays, dicts and Series."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sized
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+from ..io import relations
+from ..io.table import frames, headers
+from ..io.table.layouts import Columns
+from ..io.table.pairs import Numbering, Pairs
+from ..support.messages import preview, quoted, warn
+
+
+def read(name: str, source: Any, columns: Columns, tabled: bool) -> Pairs:
+    """`tabled` says that `columns` may be meant for a file of the same call."""
+    if not _is_group(source):
+        raise ValueError(f"{name} is {quoted(source)}: give pairs of words, or a path")
+    chosen = list(columns) if columns not in (None, "all") and columns else []
+    if isinstance(source, Mapping) and _is_by_column(source):
+        titles = list(map(str, source))
+        named = {title.casefold() for title in titles}
+        if chosen and all(
+            c.casefold() in named if isinstance(c, str) else not tabled for c in chosen
+        ):
+            return relations.from_frame(titles, list(map(list, source.values())), name, columns)
+        if headers.layout(titles, name) or headers.is_header(titles, name, True):
+            warn(
+                f"{name}: the keys {preview(titles)} were taken for head words: if they name "
+                "columns, say which two with columns="
+            )
+    if isinstance(source, Mapping) or _has_heads(name, source):
+        pairs = _number(name, _spelled_out(source.items()))
+    else:
+        listed = iter(source.tolist() if isinstance(source, np.ndarray) else source)
+        if chosen and not tabled:
+            return _number(name, _picked(name, listed, chosen))
+        pairs = _number(name, listed)
+    if chosen and (not tabled or (name == "hypernyms" and chosen == [1, 0])):
+        warn(f"columns= was not applied to {name}, which is no table: give (specific, general)")
+    return pairs
+
+
+def _is_group(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+
+
+def _is_by_column(source: Mapping[Any, Any]) -> bool:
+    values = source.values()
+    if not 1 < len(source) < 1000 or not all(_is_group(v) and isinstance(v, Sized) for v in values):
+        return False
+    return len(set(map(len, values))) == 1
+
+
+def _has_heads(name: str, source: Any) -> bool:
+    """Whether this is a Series with words for its index, and not one of pairs."""
+    if not hasattr(source, "iloc") or not all(isinstance(head, str) for head in source.index):
+        return False
+    if len(source) and all(isinstance(value, tuple) and len(value) == 2 for value in source):
+        warn(f"{name}: the tuples were taken for pairs: if the index has their heads, give lists")
+        return False
+    return True
+
+
+def _spelled_out(items: Iterable[tuple[Any, Any]]) -> Iterator[tuple[Any, Any]]:
+    for head, related in items:
+        yield from ((head, word) for word in (related if _is_group(related) else [related]))
+
+
+def _picked(name: str, rows: Iterator[Any], columns: list[Any]) -> Iterator[Any]:
+    for row in rows:
+        try:
+            yield [frames.whole(row[column]) for column in columns] if _is_group(row) else row
+        except (LookupError, TypeError):
+            if not _is_pair(row, ordered=False):
+                raise ValueError(f"{name} holds {quoted(row)}: correct columns=") from None
+            warn(f"columns= was not applied to {name}, whose pairs have no such columns")
+            yield row
+            yield from rows
+
+
+def _is_pair(value: Any, *, ordered: bool) -> bool:
+    """A set has no first word, and a record would give its keys."""
+    if isinstance(value, Mapping) or (ordered and isinstance(value, set | frozenset)):
+        return False
+    return _is_group(value) and isinstance(value, Sized) and len(value) == 2
+
+
+def _number(name: str, source: Iterator[Any]) -> Pairs:
+    numbers, pieces = Numbering(), [np.empty(0, np.int32)]
+    while piece := list(islice(source, 1 << 16)):
+        if not set(map(type, piece)) <= {tuple, list} or set(map(len, piece)) != {2}:
+            for pair in piece:
+                if not _is_pair(pair, ordered=name == "hypernyms"):
+                    raise ValueError(f"{name} holds {quoted(pair)}: give (word, word) pairs")
+        try:
+            pieces.append(numbers.of(chain(*piece)))
+        except TypeError as error:
+            raise ValueError(f"{name} holds something that is not a word: {error}") from None
+    return Pairs(list(numbers), np.concatenate(pieces).reshape(-1, 2))

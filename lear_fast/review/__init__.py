@@ -1,0 +1,1 @@
+"""Reviewing a Placer's answers: tables, the review page, decisions and taxonomy updates."""

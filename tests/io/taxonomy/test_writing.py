@@ -1,0 +1,94 @@
+"""What is saved loads back equal."""
+
+import csv
+import json
+import pickle
+import warnings
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import lear_fast as lf
+from lear_fast import Concept
+from lear_fast.io.taxonomy.export import WRITABLE
+
+TREE = lf.Taxonomy(
+    [
+        Concept(
+            "007", 'Tea, "green"', ("http://example.org/b", "7"), ("a|b", "c; d"), "One.\nTwo."
+        ),
+        Concept("7", "=SUM(A1)", (), ("# tag",)),
+        Concept("http://example.org/b", "<b>Café</b> & co", (), (), "@home"),
+        Concept("0", "NULL", ("7",)),
+    ]
+)
+NEEDS = {"xlsx": "openpyxl", "ttl": "rdflib", "nt": "rdflib", "rdf": "rdflib"}
+
+ODD = st.sampled_from(["0", "-1", "1.0", "1", "NULL", "id", "a > b", "[]", "'=", "x,y", "é😀"])
+TEXT = ODD | st.text("a1 .,;|'\"#=-[]\\\t\n\r<&", min_size=1, max_size=5)
+
+
+@st.composite
+def taxonomies(draw):
+    ids = draw(st.lists(TEXT, min_size=1, max_size=5, unique=True))
+    return lf.Taxonomy(
+        Concept(
+            name,
+            draw(TEXT),
+            draw(st.lists(st.sampled_from(ids[:at]), max_size=2)) if at else (),
+            draw(st.lists(TEXT, max_size=2)),
+            draw(TEXT | st.just("")),
+        )
+        for at, name in enumerate(ids)
+    )
+
+
+@pytest.mark.parametrize("suffix", WRITABLE)
+@settings(max_examples=25)
+@given(st.just(TREE) | taxonomies())
+def test_any_taxonomy_loads_back(tmp_path_factory, suffix, tree):
+    pytest.importorskip(NEEDS.get(suffix, "json"))
+    tree.save(path := tmp_path_factory.getbasetemp() / f"tree.{suffix}")
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert list(lf.Taxonomy.load(path).items()) == list(tree.items())
+
+
+def test_other_programs_read_it(tmp_path):
+    rdflib = pytest.importorskip("rdflib")
+    for suffix in ("ttl", "nt", "rdf"):
+        TREE.save(path := tmp_path / f"a.{suffix}")
+        graph = rdflib.Graph().parse(path)
+        labels = set(map(str, graph.objects(predicate=rdflib.SKOS.prefLabel)))
+        assert labels == {concept.label for concept in TREE.values()}
+        assert len(list(graph.subject_objects(rdflib.SKOS.broader))) == 3
+    TREE.save(path := tmp_path / "a.csv")
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert (rows[0]["label"], rows[1]["label"]) == ('Tea, "green"', "'=SUM(A1)")
+
+
+def test_a_refusal_leaves_the_old_file(write):
+    path = write("old", "a.rdf")
+    with pytest.raises(ValueError, match="XML cannot hold"):
+        lf.Taxonomy([Concept("a", "\x01")]).save(path)
+    assert path.read_text() == "old"
+    with pytest.raises(ValueError, match="end its name in"):
+        TREE.save(path.with_suffix(".doc"))
+
+
+@pytest.mark.parametrize("suffix", ["tsv", "json", "ttl", "pickle"])
+def test_files_of_version_1_still_open(suffix):
+    pytest.importorskip(NEEDS.get(suffix, "json"))
+    path = Path(__file__).with_name("version1") / f"tree.{suffix}"
+    assert (
+        pickle.loads(path.read_bytes()) if suffix == "pickle" else lf.Taxonomy.load(path)
+    ) == TREE
+
+
+def test_a_later_version_is_refused(write):
+    document = {"kind": "taxonomy", "format_version": 2, "concepts": []}
+    with pytest.raises(ValueError, match=r"(?i)upgrade"):
+        lf.Taxonomy.load(write(json.dumps(document), "a.json"))
