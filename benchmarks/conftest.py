@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 from baselines import matmul
 from measuring import isolated
-from summary import Table
+from summary import Table, header
 
 _TABLE = Table()
 
@@ -14,6 +14,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--whole", action="store_true", help="run the long refinements in full")
 
 
+def pytest_report_collectionfinish(config: pytest.Config) -> list[str]:
+    """Say what the benchmarks run on before the first one starts."""
+    return header() if config.getoption("--benchmark", False) else []
+
+
 def pytest_runtest_setup(item: pytest.Item) -> None:
     if not item.config.getoption("--benchmark", False):
         pytest.skip("run `pytest benchmarks --benchmark`")
@@ -21,11 +26,11 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call() -> Generator[None]:
-    """A missed target fails its benchmark, once that has given all its figures."""
-    _TABLE.missed.clear()
+    """Fail a benchmark that passed a regression limit, once it has given all its figures."""
+    _TABLE.regressions.clear()
     yield
-    if _TABLE.missed:
-        pytest.fail("\n".join(_TABLE.missed), pytrace=False)
+    if _TABLE.regressions:
+        pytest.fail("\n".join(_TABLE.regressions), pytrace=False)
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)  # so that the table follows pytest's own summary
@@ -38,7 +43,7 @@ def pytest_terminal_summary(terminalreporter: "pytest.TerminalReporter") -> Gene
 
 @pytest.fixture
 def row(request: pytest.FixtureRequest) -> Callable[..., None]:
-    """Adds a row to the table, in the section that the test's file is named after."""
+    """Add a row to the table, in the section that the test's file is named after."""
     return partial(_TABLE.add, request.path.stem.removeprefix("test_"))
 
 

@@ -11,8 +11,14 @@ PAPER = workload.is_ready()
 NAME = (
     "the paper workload"
     if PAPER
-    else "the embedded sample; `python benchmarks/workload.py` sets up the paper workload"
+    else "the embedded sample: cases are scaled down and only outputs are checked. "
+    "`python benchmarks/workload.py` sets up the paper workload"
 )
+
+
+def size(full: int, sample: int) -> int:
+    """Choose a case's size: `full` on the paper workload, and a few seconds' worth otherwise."""
+    return full if PAPER else sample
 
 
 def vectors() -> lf.Vectors:

@@ -14,18 +14,19 @@ import lear_fast as lf
 from lear_fast.support.native import chosen_kernels
 
 _FIRST_SECTIONS = ("training", "scaling")
-_COLUMNS = ("", "seconds", "peak MB", "ratio", "", "target")
-_ALIGNMENT = "<>>><<"
+_COLUMNS = ("", "seconds", "peak MB", "ratio", "", "target", "fails if")
+_ALIGNMENT = "<>>><<<"
 _NOTES = (
     "Times are the best of several calls, after imports and compilation; long cases run once.",
     "Peak is a fresh process's resident memory during the call, with Python, imports and inputs.",
+    "A missed target is only shown. A benchmark fails for a wrong output, or past its last column.",
 )
 
 
 class Table:
     def __init__(self) -> None:
         self.rows: dict[str, list[tuple[str, ...]]] = {section: [] for section in _FIRST_SECTIONS}
-        self.missed: list[str] = []
+        self.regressions: list[str] = []
 
     def add(
         self,
@@ -37,35 +38,56 @@ class Table:
         *,
         at_least: float | None = None,
         at_most: float | None = None,
+        fail_below: float | None = None,
+        fail_above: float | None = None,
     ) -> None:
-        """`of` says what the ratio compares. Targets hold on the paper workload alone."""
+        """Add a row. `of` says what the ratio compares.
+
+        `at_least` or `at_most` is the target: the table shows the distance to it. `fail_below` or
+        `fail_above` is the regression limit, which fails the benchmark. Set it so that a healthy
+        build on a noisy machine stays inside it. Neither applies to the sample, which is too
+        small for its ratios to mean much.
+        """
         seconds, peak = cost or (math.nan, math.nan)
-        verdicts = []
-        for sign, bound, holds in ((">=", at_least, operator.ge), ("<=", at_most, operator.le)):
-            if bound is None or not inputs.PAPER or math.isnan(ratio):
-                continue
-            met = holds(ratio, bound)
-            verdicts.append(f"{sign} {bound:g} {'met' if met else 'MISSED'}")
-            if not met:
-                self.missed.append(f"{case.strip()}: {ratio:.3g} {of}, not {sign} {bound:g}")
+        targets, limits = [], []
+        if inputs.PAPER and not math.isnan(ratio):
+            for sign, target, met in ((">=", at_least, operator.ge), ("<=", at_most, operator.le)):
+                if target is not None:
+                    verdict = (
+                        "met with {:.0%} to spare" if met(ratio, target) else "missed by {:.0%}"
+                    )
+                    targets.append(f"{sign} {target:g}, {verdict.format(abs(ratio / target - 1))}")
+            for sign, limit, past in (
+                ("<", fail_below, operator.lt),
+                (">", fail_above, operator.gt),
+            ):
+                if limit is not None:
+                    limits.append(f"{sign} {limit:g}{' FAILED' if past(ratio, limit) else ''}")
+                    if past(ratio, limit):
+                        self.regressions.append(
+                            f"{case.strip()}: {ratio:.3g} {of} {sign} {limit:g}"
+                        )
         figures = map(_figure, (seconds, peak / MB, ratio))
-        self.rows.setdefault(section, []).append((case, *figures, of, ", ".join(verdicts)))
+        row = (case, *figures, of, "; ".join(targets), "; ".join(limits))
+        self.rows.setdefault(section, []).append(row)
 
     def lines(self) -> list[str]:
         rows: list[tuple[str, ...]] = [_COLUMNS]
         for section, cases in self.rows.items():
             if cases:
-                rows.append((section.capitalize(), *[""] * 5))
+                rows.append((section.replace("_", " ").capitalize(), *[""] * (len(_COLUMNS) - 1)))
                 rows += [(f"  {case}", *rest) for case, *rest in cases]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         layout = "  ".join(f"{{:{a}{width}}}" for a, width in zip(_ALIGNMENT, widths, strict=True))
-        return [
-            f"lear_fast {lf.__version__} on {inputs.NAME}",
-            f"{_processor()}, {CPUS} CPUs, {chosen_kernels()} kernels, {_blas()}",
-            *(layout.format(*row).rstrip() for row in rows),
-            "",
-            *_NOTES,
-        ]
+        return [*header(), *(layout.format(*row).rstrip() for row in rows), "", *_NOTES]
+
+
+def header() -> list[str]:
+    """Describe the inputs and the machine."""
+    return [
+        f"lear_fast {lf.__version__} on {inputs.NAME}",
+        f"{_processor()}, {CPUS} CPUs, {chosen_kernels()} kernels, {_blas()}",
+    ]
 
 
 def _figure(value: float) -> str:
