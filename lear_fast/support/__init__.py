@@ -1,1 +1,1 @@
-"""What every layer uses: checks, wording, words, threads, progress and the native loader."""
+"""Utilities for every layer: validation, messages, threads, progress and the native loader."""

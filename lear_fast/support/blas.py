@@ -1,4 +1,4 @@
-"""BLAS on one thread, which is what makes its results the same on any number of ours."""
+"""Limits BLAS to one thread, so that results do not depend on the `threads` option."""
 
 import os
 import threading
@@ -10,36 +10,36 @@ from typing import Any
 from .limits import check_address_space
 
 
-class _Hold(threading.local):
-    """This thread's calls under way, and the limits of its own that it found."""
+class _ThreadState(threading.local):
+    """One thread's nesting depth of `serial_blas`, and the per-thread limits to restore."""
 
     def __init__(self) -> None:
         self.calls = 0
         self.limits: dict[Any, int] = {}
 
 
-_here = _Hold()
+_local = _ThreadState()
 _lock = threading.Lock()
-_holders = 0  # threads
-_shared_limits: dict[Any, int] = {}  # those of the whole process, as the first holder found them
+_holders = 0  # the number of threads inside `serial_blas`
+_shared_limits: dict[Any, int] = {}  # process-wide limits, restored when the last holder leaves
 
 
 @contextmanager
 def serial_blas() -> Iterator[None]:
-    """Holds for this thread, and for the workers that `parallel_map` starts from it."""
-    if not _here.calls:
+    """Run BLAS on one thread, here and in the workers that `parallel_map` starts from here."""
+    if not _local.calls:
         _acquire(_libraries())
-    _here.calls += 1
+    _local.calls += 1
     try:
         yield
     finally:
-        _here.calls -= 1
-        if not _here.calls:
+        _local.calls -= 1
+        if not _local.calls:
             _release()
 
 
 def is_serial() -> bool:
-    return _here.calls > 0
+    return _local.calls > 0
 
 
 def _acquire(libraries: list[Any]) -> None:
@@ -47,7 +47,7 @@ def _acquire(libraries: list[Any]) -> None:
     with _lock:
         for library in libraries:
             if _is_per_thread(library):
-                _here.limits[library] = library.num_threads
+                _local.limits[library] = library.num_threads
             elif not _holders:
                 _shared_limits[library] = library.num_threads
         _set(dict.fromkeys(libraries, 1))
@@ -58,7 +58,7 @@ def _release() -> None:
     global _holders
     with _lock:
         _holders -= 1
-        _set(_here.limits if _holders else _here.limits | _shared_limits)
+        _set(_local.limits if _holders else _local.limits | _shared_limits)
 
 
 @cache
@@ -76,7 +76,7 @@ def _is_per_thread(library: Any) -> bool:
 
 def _set(limits: dict[Any, int]) -> None:
     for library, threads in limits.items():
-        # threadpoolctl lets one thread own OpenBLAS's limit, and ignores the others in silence.
+        # threadpoolctl lets one thread own OpenBLAS's limit, and silently ignores the others.
         disown = getattr(library, "clear_controlling_thread", lambda force: None)
         disown(force=True)
         library.set_num_threads(threads)
@@ -84,7 +84,7 @@ def _set(limits: dict[Any, int]) -> None:
 
 
 def _forget_other_threads() -> None:
-    """Only the thread that forked exists in the child."""
+    """Reset the state after a fork, since only the forking thread exists in the child."""
     global _lock, _holders
     if _holders and not is_serial():
         for library, threads in _shared_limits.items():

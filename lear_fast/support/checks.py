@@ -1,4 +1,4 @@
-"""Checks of what callers pass."""
+"""Validation of arguments."""
 
 import importlib
 import inspect
@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 
 
 class UnknownNameError(ValueError, TypeError):
-    """Both what a user's mistake raises here, and what Python raises for a wrong keyword."""
+    """An unknown name. It is also a TypeError, which Python raises for an unknown keyword."""
 
 
 def check_int(name: str, value: Any, low: int, high: float = math.inf) -> int:
@@ -48,7 +48,7 @@ def check_names(what: str, names: Iterable[Any], options: Collection[str]) -> No
 
 
 def suggest_keywords(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """A misspelt option gets the nearest one's name."""
+    """Decorate a function so that the error for a misspelt keyword suggests the closest one."""
     names = [name for name in inspect.signature(function).parameters if name != "self"]
 
     @wraps(function)
@@ -60,6 +60,7 @@ def suggest_keywords(function: Callable[Arguments, Result]) -> Callable[Argument
 
 
 def import_extra(module: str, name: str) -> ModuleType:
+    """Import an optional dependency. If it is missing, the error says to install extra `name`."""
     try:
         return importlib.import_module(module)
     except ImportError as error:

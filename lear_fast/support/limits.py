@@ -9,12 +9,12 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 _SYSTEM = Path("/")
-_BLAS_SPACE = 150e6  # bytes of address space that loading SciPy's BLAS takes, and then
-_THREAD_SPACE = 150e6  # a thread's stack, allocator arena and BLAS buffers
+_BLAS_SPACE = 150e6  # bytes of address space needed to load SciPy's BLAS
+_THREAD_SPACE = 150e6  # bytes for a thread's stack, allocator arena and BLAS buffers
 
 
 def memory() -> int:
-    """Bytes: the machine's, or fewer under a limit on the process or on any of its cgroups."""
+    """Return the usable memory in bytes, given the limits on the process and its cgroups."""
     limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), _address_limit()]
     for folder in _cgroups("memory"):
         limits += _numbers(folder / "memory.max") + _numbers(folder / "memory.limit_in_bytes")
@@ -22,10 +22,12 @@ def memory() -> int:
 
 
 def cpus() -> int:
-    """By the affinity and the cgroups' quotas, and no more than the address space has room for."""
-    from joblib import cpu_count
-
-    limits = [cpu_count(), _free_address_space() / (2 * _THREAD_SPACE)]
+    """Count the usable CPUs, given the affinity, cgroup quotas and the free address space."""
+    affinity = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
+    limits = [len(affinity) or os.cpu_count() or 1, _free_address_space() / (2 * _THREAD_SPACE)]
+    # Honour joblib's setting, as scikit-learn does. joblib itself is too slow to import here.
+    if (setting := os.environ.get("LOKY_MAX_CPU_COUNT", "")).isdecimal():
+        limits.append(int(setting))
     for folder in _cgroups("cpu"):
         share = _numbers(folder / "cpu.max") or [
             *_numbers(folder / "cpu.cfs_quota_us"),
@@ -37,7 +39,7 @@ def cpus() -> int:
 
 
 def check_address_space() -> None:
-    """OpenBLAS hangs, or ends the process, when it is refused memory."""
+    """Raise MemoryError if BLAS would not fit: OpenBLAS hangs or exits when allocation fails."""
     needed = _THREAD_SPACE + _BLAS_SPACE * ("scipy.linalg" not in sys.modules)
     if (short := needed - _free_address_space()) > 0:
         raise MemoryError(f"the address space is {short / 1e6:,.0f} MB short: raise `ulimit -v`")
@@ -54,7 +56,7 @@ def _free_address_space() -> float:
 
 
 def _cgroups(controller: str) -> Iterator[Path]:
-    """The folders of our cgroup and of those above it, in either version's layout."""
+    """Yield the folders of this process's cgroup and its ancestors, for cgroups v1 and v2."""
     for line in _text(_SYSTEM / "proc/self/cgroup").splitlines():
         _, controllers, path = line.split(":", 2)
         if not controllers or controller in controllers.split(","):
@@ -64,7 +66,7 @@ def _cgroups(controller: str) -> Iterator[Path]:
 
 
 def _numbers(path: Path) -> list[int]:
-    """No limit is written as "max" or -1."""
+    """Read the non-negative integers in a file. "max" and -1, meaning no limit, are skipped."""
     return [int(word) for word in _text(path).split() if word.isdecimal()]
 
 

@@ -1,4 +1,4 @@
-"""The wording of what we say back."""
+"""Helpers for warnings and error messages."""
 
 import os
 import sys
@@ -11,7 +11,7 @@ _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 
 def warn(message: str) -> None:
-    """Names the line that called into the package, however deep this is."""
+    """Issue a warning that is attributed to the user's line that called into the package."""
     frame: FrameType | None = sys._getframe()
     depth = outermost = 0
     while frame:
@@ -23,15 +23,17 @@ def warn(message: str) -> None:
 
 
 def printable(text: object) -> str:
-    """Users' text with control characters spelled out, so that a terminal cannot obey them."""
+    """Escape control characters, so that a terminal does not interpret them."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
 
 
 def quoted(value: object, width: int = 60) -> str:
+    """Return the repr of a value, truncated to `width` characters."""
     text = repr(value)
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
 def preview(values: Iterable[object], count: int = 5) -> str:
+    """List the first `count` values, followed by "..." if there are more."""
     shown = [quoted(value) for value in islice(values, count + 1)]
-    return ", ".join(shown[:count] + ["..."] * (len(shown) > count))
+    return ", ".join(shown if len(shown) <= count else [*shown[:count], "..."])

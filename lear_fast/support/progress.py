@@ -1,20 +1,20 @@
-"""Progress goes to a bar on stderr, or to the caller's function."""
+"""Progress reporting, to a bar on stderr or to a callback, and warnings about long jobs."""
 
-import os
 import sys
-import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import NamedTuple, Protocol, TypeAlias
-
-from tqdm import tqdm
+from contextlib import ExitStack, contextmanager
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from .messages import warn
 
-_SLOW = 60  # seconds
+_SLOW = 60  # seconds: a job that will take longer gets a warning
+_TRIAL = 2  # seconds of work from which the total time is estimated
 
 
 class Progress(NamedTuple):
+    """The argument of a `progress` callback: `done` of `total` steps of `stage` are finished."""
+
     stage: str
     done: int
     total: int
@@ -29,43 +29,78 @@ class Advance(Protocol):
     def __call__(self, done: int, loss: float | None = None) -> None: ...
 
 
-class _Bar(tqdm):  # type: ignore[misc]
-    monitor_interval = 0  # tqdm would leave a thread running
-    _lock = threading.RLock()  # and create a lock shared between processes
-
-
-# The thread that holds the lock at a fork does not exist in the child.
-os.register_at_fork(after_in_child=lambda: _Bar.set_lock(threading.RLock()))
-
-
 def check_progress(progress: ProgressArg) -> None:
     if not (progress is None or isinstance(progress, bool) or callable(progress)):
         raise ValueError(f"progress is {progress!r}: give True, False, None or a function")
 
 
-def warn_if_slow(seconds: float, what: str, quicker: str) -> None:
-    """Call this before the work: "`what` will take about 3 minutes: `quicker`"."""
+def warn_if_slow(seconds: float, job: str, advice: str) -> None:
+    """Warn that "`job` will take about 3 minutes: `advice`", if it will take over a minute."""
     if seconds > _SLOW:
         count, unit = (seconds / 3600, "hour") if seconds > 7200 else (seconds / 60, "minute")
-        plural = "s" * (round(count) > 1)
-        warn(f"{what} will take about {round(count):,} {unit}{plural}: {quicker}")
+        plural = "s" if round(count) > 1 else ""
+        warn(f"{job} will take about {round(count):,} {unit}{plural}: {advice}")
+
+
+class _TimeEstimate:
+    """Extrapolates a job's total time from its first seconds, and warns once if it is long."""
+
+    def __init__(self, total: int, job: str, advice: str) -> None:
+        self._total, self._job, self._advice = total, job, advice
+        self._started, self._first_done, self._estimated = 0.0, 0, False
+
+    def update(self, done: int) -> None:
+        if not self._first_done:  # the first step includes one-off setup, so it is not timed
+            self._started, self._first_done = time.monotonic(), done
+        elif not self._estimated and self._first_done < done < self._total:
+            elapsed = time.monotonic() - self._started
+            if elapsed >= _TRIAL:
+                self._estimated = True
+                seconds = elapsed * self._total / (done - self._first_done)
+                warn_if_slow(seconds, self._job, self._advice)
 
 
 @contextmanager
-def stage(progress: ProgressArg, name: str, total: int) -> Iterator[Advance]:
+def stage(
+    progress: ProgressArg, name: str, total: int, *, job: str = "", advice: str = ""
+) -> Iterator[Advance]:
+    """Report one stage of `total` steps. Yields a function to call with the steps done so far.
+
+    If `advice` is given, the stage is timed, and `warn_if_slow` is called early with the estimate.
+    `job` describes the work in that warning, and defaults to `name`.
+    """
     check_progress(progress)
-    hidden = None if progress is None else progress is not True
-    if sys.stderr is None or getattr(sys.stderr, "closed", False):
-        hidden = True
-    layout = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
-    with _Bar(desc=name, total=total, disable=hidden, bar_format=layout, miniters=1) as bar:
+    estimate = _TimeEstimate(total, job or name, advice)
+    with ExitStack() as stack:
+        bar = None
+        if _shows_bar(progress):
+            from .progress_bar import ProgressBar  # tqdm is slow to import
+
+            bar = stack.enter_context(ProgressBar(name, total))
 
         def advance(done: int, loss: float | None = None) -> None:
             if callable(progress):
                 progress(Progress(name, done, total, loss))
-            if loss is not None:
-                bar.set_postfix_str(f"loss {loss:.4f}", refresh=False)
-            bar.update(done - bar.n)
+            if bar is not None:
+                bar.show(done, loss)
+            if advice:
+                estimate.update(done)
 
         advance(0)
         yield advance
+
+
+def _shows_bar(progress: ProgressArg) -> bool:
+    if sys.stderr is None or getattr(sys.stderr, "closed", False):
+        return False
+    if progress is None:
+        return hasattr(sys.stderr, "isatty") and sys.stderr.isatty()
+    return progress is True
+
+
+def __getattr__(name: str) -> Any:
+    if name != "_Bar":
+        raise AttributeError(name)
+    from .progress_bar import ProgressBar
+
+    return ProgressBar

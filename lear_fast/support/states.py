@@ -1,6 +1,6 @@
-"""What is stored of an object: spelled-out keys and a version, apart from its class's fields.
+"""The stored form of an object: a versioned dict that is independent of its class's attributes.
 
-A state holds JSON values, arrays and further states. docs/saving.md lists each one's keys.
+A state holds JSON values, arrays and further states. The manual lists each one's keys.
 """
 
 from typing import Any, TypeAlias, TypeVar
@@ -14,7 +14,7 @@ class NewerVersionError(ValueError):
 
 
 def check_version(state: State, what: str, newest: int) -> int:
-    """The state's version, which is one that this release reads."""
+    """Return the state's version, or raise NewerVersionError if this release cannot read it."""
     version: int = state["version"]
     if version > newest:
         raise NewerVersionError(
@@ -25,7 +25,7 @@ def check_version(state: State, what: str, newest: int) -> int:
 
 
 def restore(kind: type[Stored], state: State) -> Stored:
-    """An object from its state, as pickle would make it."""
+    """Create an object from its state without calling `__init__`, as pickle does."""
     restored: Any = kind.__new__(kind)
     restored.__setstate__(state)
     return restored  # type: ignore[no-any-return]

@@ -30,7 +30,7 @@ MAX_THREADS = 1024
 
 
 def thread_count(threads: int | None) -> int:
-    """By default the CPUs that this process may use."""
+    """Validate a `threads` option. None means all the CPUs that this process may use."""
     return limits.cpus() if threads is None else check_int("threads", threads, 1, MAX_THREADS)
 
 
@@ -45,9 +45,10 @@ def parallel_map(
     threads: int,
     collect: Callable[[Item, Result], object] = lambda item, result: None,
 ) -> None:
-    """Run `work` on threads and `collect` here, in the items' order. No thread outlives the call.
+    """Run `work` on worker threads, and `collect` on this thread in the order of the items.
 
-    Few results wait at a time. Keep each item short: Ctrl-C waits for those under way.
+    No thread outlives the call, and at most two results per thread are pending. Keep each item
+    short, because Ctrl-C waits for the running ones.
     """
     jobs: SimpleQueue[tuple[Item, Future[Result]] | None] = SimpleQueue()
     pending: deque[tuple[Item, Future[Result]]] = deque()
@@ -74,7 +75,7 @@ def parallel_map(
                 workers.append(threading.Thread(target=serve))
                 try:
                     workers[-1].start()
-                except RuntimeError:  # the system has no more to give
+                except RuntimeError:  # the system cannot start another thread
                     workers.pop()
                     threads = len(workers)
             if workers:
@@ -94,7 +95,7 @@ def parallel_map(
 
 
 class locked_cached_property(cached_property[Result]):
-    """A cached property that threads build once between them. Python's has no lock since 3.12."""
+    """A cached property computed once across threads. The standard one lost its lock in 3.12."""
 
     def __init__(self, build: Callable[[Any], Result]) -> None:
         super().__init__(build)

@@ -1,4 +1,4 @@
-"""What a word is, and which spellings count as one."""
+"""The `Word` type, and the normalisation used to match words."""
 
 from collections.abc import Iterable
 from numbers import Integral
@@ -26,4 +26,5 @@ def _as_word(value: Any) -> Word:
 
 
 def fold(word: Word) -> str:
+    """Normalise case, Unicode composition, underscores and non-breaking spaces."""
     return normalize("NFC", str(word)).casefold().replace("_", " ").replace("\xa0", " ")

@@ -3,7 +3,6 @@ import resource
 import subprocess
 import sys
 
-import joblib
 import pytest
 from processes import PATIENCE, environment
 
@@ -22,7 +21,8 @@ def system(tmp_path, monkeypatch):
             (tmp_path / name).write_text(f"{text}\n")
 
     monkeypatch.setattr(limits, "_SYSTEM", tmp_path)
-    monkeypatch.setattr(joblib, "cpu_count", lambda: 64)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(64))
+    monkeypatch.delenv("LOKY_MAX_CPU_COUNT", raising=False)
     return build
 
 
@@ -39,6 +39,12 @@ def test_the_tightest_of_nested_version_2_cgroups_counts(system):
         },
     )
     assert (limits.memory(), limits.cpus()) == (5_000_000, 3)
+
+
+def test_the_cpu_count_follows_the_affinity_and_joblibs_setting(system, monkeypatch):
+    assert limits.cpus() == 64
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "3")
+    assert limits.cpus() == 3
 
 
 def test_version_1_cgroups_count(system):
