@@ -1,4 +1,4 @@
-"""The `lear-fast` command. Flags in, text out: the work is done in the layers beneath."""
+"""The `lear-fast` command: argument parsing, printing and exit statuses."""
 
 import argparse
 import json
@@ -25,7 +25,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _parser(wanted: str = "") -> argparse.ArgumentParser:
-    """Only the wanted command is imported, if there is one: some load SciPy, which is slow."""
+    """Build the parser. If `wanted` is a command, only it is imported, for a fast start."""
     names = [name for _, name, _ in iter_modules(commands.__path__)]
     # No abbreviations: a new flag could make one ambiguous, and break a script.
     about = "Improve word vectors, and place terms in a taxonomy."
@@ -49,15 +49,15 @@ def _parser(wanted: str = "") -> argparse.ArgumentParser:
 
 def _arguments(argv: Sequence[str]) -> argparse.Namespace:
     args, rest = _parser(*argv[:1]).parse_known_args(argv)
-    if rest:  # a flag may stand between two words, which only the subcommand's parser can allow
+    if rest:  # only the subcommand's own parser accepts a flag between positional arguments
         args = args.command.parse_intermixed_args(argv[1:])
     set_command(args.command._option_string_actions, argv)
     return args
 
 
 @contextmanager
-def _unwinding() -> Iterator[None]:
-    """Being told to end works as Ctrl-C does, so that a half-written file is removed."""
+def _interrupt_on_signals() -> Iterator[None]:
+    """Treat SIGTERM and SIGHUP like Ctrl-C, so that a half-written file is removed."""
 
     def stop(number: int, frame: object) -> NoReturn:
         raise KeyboardInterrupt(number)
@@ -77,7 +77,7 @@ def _unwinding() -> Iterator[None]:
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     try:
-        with _unwinding(), in_flags():
+        with _interrupt_on_signals(), in_flags():
             check_address_space()
             args = _arguments(argv)
             text, data, status = args.run(args)
@@ -91,7 +91,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         say("stopped", "interrupted")
         return 128 + int(stop.args[0] if stop.args else signal.SIGINT)
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exiting fails again
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
         if isinstance(error, BrokenPipeError):  # as under `| head`
             return 141
         say("error", f"cannot print the result: {error.strerror}")

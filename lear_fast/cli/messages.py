@@ -1,4 +1,9 @@
-"""Errors and warnings as single lines on stderr, with flags where the library names options."""
+"""Prints errors and warnings as single lines on stderr, with options spelled as flags.
+
+Library messages name an option as `word_column=` or `encoding='cp1252'`. Here that becomes
+`--word-column` or `--encoding cp1252`, if the running command has the flag. Quoted text and the
+user's own arguments are never rewritten.
+"""
 
 import re
 import sys
@@ -10,30 +15,32 @@ from contextvars import ContextVar
 from ..io.files import FileError
 from ..support.messages import printable
 
-# Users' text stands in quotes, which may be cut short, or else is a path.
+# Text in quotes, which `quoted` may have truncated with "...".
 _QUOTED = r"""(?<![\w=])(?P<mark>['"])(?:\\.|[^\\])*?(?:(?P=mark)|\.\.\.(?=[,:; ]|$))"""
-_MENTION = r"""(?<=[ (])(?P<name>\w+)=(?:['"](?P<text>[^'" ]+)['"]|(?P<number>\d+)|True)?"""
+# An option's name and `=`, with an optional value.
+_OPTION = r"""(?<=[ (])(?P<name>\w+)=(?:['"](?P<text>[^'" ]+)['"]|(?P<number>\d+)|True)?"""
 
 _command: ContextVar[tuple[Collection[str], list[str]]] = ContextVar("command", default=((), []))
 
 
 class CommandError(Exception):
-    pass
+    """A user's mistake, with its message ready to print."""
 
 
 def say(kind: str, message: str) -> None:
-    if sys.stderr is not None:  # print would take stdout
+    if sys.stderr is not None:  # print(file=None) would write to stdout
         with suppress(OSError):
             print(f"lear-fast: {kind}: {printable(message)}", file=sys.stderr)
 
 
 def set_command(flags: Collection[str], arguments: Iterable[str]) -> None:
-    """The flags that messages may name, and the arguments that they must leave as typed."""
+    """Record the running command's flags, and the arguments that must not be rewritten."""
     typed = {part for text in arguments for part in (text, *text.split("/")) if "=" in part}
     _command.set((flags, sorted(map(printable, typed), key=len, reverse=True)))
 
 
 def as_flags(message: str, **flags: str) -> str:
+    """Rewrite the options in a message as flags. `flags` maps options to other flag names."""
     known, typed = _command.get()
 
     def flag(found: re.Match[str]) -> str:
@@ -42,12 +49,12 @@ def as_flags(message: str, **flags: str) -> str:
         value = found["text"] or found["number"] or ""
         return f"{name} {value}".rstrip() if name in known else found[0]
 
-    return re.sub("|".join([*map(re.escape, typed), _QUOTED, _MENTION]), flag, message)
+    return re.sub("|".join([*map(re.escape, typed), _QUOTED, _OPTION]), flag, message)
 
 
 @contextmanager
 def in_flags(**flags: str) -> Iterator[None]:
-    """`flags` gives those that are not named as their options are."""
+    """Print warnings and turn user errors into CommandError, both through `as_flags`."""
     with warnings.catch_warnings():
         warnings.showwarning = lambda text, *_, **__: say("warning", as_flags(str(text), **flags))
         try:

@@ -1,11 +1,12 @@
-"""The flags that several commands have: vectors in, vectors out, and progress."""
+"""Flags shared by several commands: input vectors, output vectors and progress."""
 
+import os
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ..io import vectors as formats
-from ..io.files import as_path
+from ..io.files import PathLike, as_path, same_file
 from ..lexicon.constraints import RELATIONS
 from ..space.loading import load
 from ..space.vectors import Vectors, vocabulary_of
@@ -13,9 +14,21 @@ from ..support.messages import printable
 from ..support.words import Word
 from .messages import in_flags
 
+# The arguments, across all commands, that name files to read.
 _INPUTS = (
     *("vectors", "others", "before", "encoder", "word_list", "words_from", "config"),
-    *("taxonomy", "obo", "skos", "terms", "examples", "decisions", *RELATIONS),
+    *(
+        "taxonomy",
+        "obo",
+        "skos",
+        "terms",
+        "examples",
+        "decisions",
+        "source",
+        "target",
+        "model",
+        *RELATIONS,
+    ),
 )
 
 
@@ -26,14 +39,14 @@ class Output(NamedTuple):
 
 
 def declare_input(parser: ArgumentParser, *, optional: bool = False, only: bool = True) -> None:
-    """`only` says that the command reads no other text, so that --encoding is the vectors'."""
+    """Add the flags for reading vectors. If they are the `only` input, --encoding applies too."""
     parser.add_argument("vectors", nargs="?" if optional else None, help="a file or a spaCy model")
     group = parser.add_argument_group("reading the vectors")
     group.add_argument("--limit", type=int, help="read only the first rows")
-    group.add_argument("--format", choices=formats.READABLE, help="by default, by the content")
+    group.add_argument("--format", choices=formats.READABLE, help="detected by default")
     group.add_argument("--member", help="the file within a zip, or a safetensors matrix")
     group.add_argument(
-        "--word-list", metavar="FILE", help="the words of rows that are only numbers"
+        "--word-list", metavar="FILE", help="the words, if the file holds only numbers"
     )
     group.add_argument("--word-column", metavar="NAME", help="if several columns hold text")
     group.add_argument("--vector-column", metavar="NAME", help="if several columns hold lists")
@@ -59,7 +72,7 @@ def read_input(args: Namespace) -> Vectors:
 def declare_output(parser: ArgumentParser, *, optional: bool = False) -> None:
     where = "the file to write: .npz, .vec, .txt, .glove, .bin, .csv, .tsv or .parquet"
     parser.add_argument("-o", "--output", required=not optional, metavar="FILE", help=where)
-    parser.add_argument("--output-format", choices=formats.WRITABLE, help="or by the suffix")
+    parser.add_argument("--output-format", choices=formats.WRITABLE, help="default: by suffix")
     declare_progress(parser)
 
 
@@ -67,14 +80,19 @@ def declare_progress(parser: ArgumentParser) -> None:
     parser.add_argument("--progress", action=BooleanOptionalAction, help="by default on a terminal")
 
 
-def refuse_input(args: Namespace, output: str, flag: str = "-o") -> None:
-    """No command writes over what it reads, under any name."""
-    target = as_path(output)
-    for name in _INPUTS if target.exists() else ():
+def refuse_input(
+    args: Namespace, output: PathLike, flag: str = "-o", *, also: Iterable[PathLike] = ()
+) -> None:
+    """Raise ValueError if writing `output` would replace one of the command's inputs.
+
+    `also` lists inputs that are not arguments, such as the encoder file of a saved model.
+    """
+    inputs = list(also)
+    for name in _INPUTS:
         given = getattr(args, name, None) or []
-        for path in map(as_path, given if isinstance(given, list) else [given]):
-            if path.exists() and path.samefile(target):
-                raise ValueError(f"{printable(output)} is also an input: give another {flag}")
+        inputs += given if isinstance(given, list) else [given]
+    if any(os.path.exists(as_path(path)) and same_file(path, output) for path in inputs):
+        raise ValueError(f"{printable(output)} is also an input: give another {flag}")
 
 
 def check_output(args: Namespace, words: Sequence[Word] = ()) -> None:
@@ -88,7 +106,7 @@ def write_output(args: Namespace, vectors: Vectors) -> None:
 
 
 def typed_words(vectors: Vectors, texts: Iterable[str]) -> list[Word]:
-    """The words that these name, matched as constraints are. An unknown one stays as typed."""
+    """Match texts to the vocabulary as constraints are matched. Unknown texts are unchanged."""
     texts = list(texts)
     rows = vocabulary_of(vectors).find(texts)[0]
     return [text if row < 0 else vectors.words[row] for text, row in zip(texts, rows, strict=True)]

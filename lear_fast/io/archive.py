@@ -1,6 +1,6 @@
-"""Our own .npz: a state as JSON and arrays, with a format version and no pickle.
+"""The package's .npz format: a state as JSON and arrays, with a format version and no pickle.
 
-docs/saving.md gives the layout. Whatever an earlier release wrote must stay readable.
+The manual describes the layout. Whatever an earlier release wrote must stay readable.
 """
 
 import json
@@ -37,6 +37,7 @@ _KINDS = {
     "specialiser": "a Specialiser: open it with Specialiser.load()",
     "whitener": "a Whitener: open it with Whitener.load()",
     "placer": "a Placer: open it with Placer.load()",
+    "hierarchy": "a HierarchyEncoder: open it with HierarchyEncoder.load()",
     "presets": "the weights that every Placer starts from, and no model: fit a Placer",
 }
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError)
@@ -48,7 +49,7 @@ def check_name(path: PathLike) -> None:
 
 
 def is_ours(path: PathLike) -> bool:
-    """Under any name. A damaged one is known by its suffix, and a pipe is left unread."""
+    """Return whether this package wrote the file. A damaged file or a pipe is judged by suffix."""
     if (path := as_path(path)).is_file():
         with suppress(*DAMAGE), zipfile.ZipFile(path) as archive:
             return "header.npy" in archive.namelist()
@@ -56,7 +57,7 @@ def is_ours(path: PathLike) -> bool:
 
 
 def write(path: PathLike, kind: str, state: State) -> None:
-    """Arrays may stand at any depth of dicts. Each becomes a member, named by its keys."""
+    """Save a state. Each array, at any depth, becomes a member named by its dotted keys."""
     check_name(path)
     arrays: dict[str, Array] = {}
     plain = _without_arrays(state, arrays)
@@ -71,7 +72,7 @@ def write(path: PathLike, kind: str, state: State) -> None:
 
 
 def read(path: PathLike, kind: str, build: Callable[[State], Stored]) -> Stored:
-    """What `build` makes of the state. It checks all that native code will trust."""
+    """Load a state and return `build(state)`, which must validate what native code relies on."""
     state = _state(path, kind, None)
     try:
         return build(state)
@@ -98,7 +99,7 @@ def vectors_contents(state: State, limit: int | None = None) -> Contents:
 
 
 def read_vectors(path: PathLike, limit: int | None) -> Contents:
-    """Also those of a saved Specialiser, whose model is then left unread."""
+    """Read saved vectors, or only the vectors of a saved Specialiser."""
     state = _state(path, "vectors", limit)
     try:
         return vectors_contents(state, limit)
@@ -162,7 +163,7 @@ def _header(path: PathLike, archive: zipfile.ZipFile) -> State:
 
 
 def _from_version_1(header: State) -> State:
-    """Its parts had no versions of their own, and its reports did not name their kind."""
+    """Migrate a version 1 header, whose parts had no versions and whose report had no kind."""
     header |= {"version": 1, "arrays": ["matrix"]}
     if report := header["report"]:
         report |= {"version": 1, "kind": "refine" if "method" in report else "specialise"}
@@ -174,7 +175,7 @@ def _from_version_1(header: State) -> State:
 
 
 def _damaged(path: PathLike, error: Exception) -> FileError:
-    problem = f"it is cut short, damaged or no .npz ({printable(error)}): fetch or save it again"
+    problem = f"it is cut short, damaged or not .npz ({printable(error)}): fetch or save it again"
     return FileError(path, problem)
 
 

@@ -1,4 +1,4 @@
-"""Files as streams of bytes: compressed or not, and replaced only when complete."""
+"""Reading and writing files as byte streams, with compression and atomic replacement."""
 
 import bz2
 import codecs
@@ -30,7 +30,7 @@ DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
 class FileError(ValueError):
-    """A fault in a user's file, with its place."""
+    """A problem in a user's file. The message names the file and, if known, the line."""
 
     def __init__(self, path: PathLike, problem: str, line: int | None = None) -> None:
         super().__init__(path, problem, line)
@@ -47,12 +47,13 @@ def as_path(path: Any) -> Path:
 
 
 def plain_suffix(path: PathLike) -> str:
-    """The suffix under any compression's: ".vec" for "a.vec.gz"."""
+    """Return the suffix, ignoring that of any compression: ".vec" for "a.vec.gz"."""
     path = as_path(path)
     return (Path(path.stem) if path.suffix.lower() in _COMPRESSED else path).suffix.lower()
 
 
 def codec(encoding: str | None) -> str:
+    """Return the codec name for an `encoding` option. UTF-8, the default, may have a BOM."""
     try:
         "".encode(encoding or "utf-8")
         name = codecs.lookup(encoding or "utf-8").name
@@ -63,6 +64,7 @@ def codec(encoding: str | None) -> str:
 
 @contextmanager
 def reading(path: PathLike, member: str | None = None) -> Iterator[io.BufferedIOBase]:
+    """Open a file, decompressing it according to its suffix. `member` is a file within a zip."""
     path = as_path(path)
     suffix = path.suffix.lower()
     if member is not None and suffix != ".zip":
@@ -86,7 +88,10 @@ def reading(path: PathLike, member: str | None = None) -> Iterator[io.BufferedIO
 
 
 def is_from_system(error: Exception) -> bool:
-    """And not from damage: decompressors give no number, and a wrong offset in a zip EINVAL."""
+    """Tell an operating system error from one caused by corrupt data.
+
+    Decompressors raise OSError with no errno, and a bad offset in a zip gives EINVAL.
+    """
     return getattr(error, "errno", None) not in (None, errno.EINVAL)
 
 
@@ -105,7 +110,7 @@ def _open_member(path: Path, archive: zipfile.ZipFile, member: str | None) -> An
 
 
 def text_lines(path: PathLike, encoding: str | None, newline: str | None = None) -> Iterator[str]:
-    """The lines of a text file, with their ends."""
+    """Yield the lines of a text file, including their line endings."""
     with reading(path) as stream:
         yield from decode_lines(path, stream, encoding, newline)
 
@@ -133,8 +138,8 @@ def decode_lines(
         text.close()
 
 
-class Rejoined(io.RawIOBase):
-    """Chunks as a stream again: a pipe whose head was looked at cannot be rewound."""
+class ChunkStream(io.RawIOBase):
+    """A stream over an iterator of chunks, for a pipe that cannot be rewound after a peek."""
 
     def __init__(self, chunks: Iterator[bytes]) -> None:
         self._chunks, self._rest = chunks, memoryview(b"")
@@ -158,66 +163,84 @@ def line_too_long(path: PathLike, line: int) -> FileError:
     return FileError(path, problem, line)
 
 
+def same_file(first: PathLike, second: PathLike) -> bool:
+    """Return whether writing to one path would replace the other, under any name or link."""
+    # Resolve as `writing` does: "out/../a.csv" is "a.csv" even if there is no folder "out".
+    one, other = (Path(os.path.realpath(as_path(path))) for path in (first, second))
+    return one.samefile(other) if one.exists() and other.exists() else one == other
+
+
 def check_destination(path: PathLike) -> None:
-    with _draft(path):
+    """Raise OSError if `path` cannot be written. The file is left unchanged."""
+    with _temporary_file(path):
         pass
 
 
 @contextmanager
-def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
-    """An empty file beside the destination, removed on the way out; and the destination."""
+def _temporary_file(path: PathLike) -> Iterator[tuple[Path, Path]]:
+    """Yield an empty file beside the destination, and the destination. Remove it on exit."""
     target = as_path(path).resolve()  # write through a link, not over it
-    draft = target.with_name(f".{secrets.token_hex(8)}.part")
+    temporary = target.with_name(f".{secrets.token_hex(8)}.part")
     try:
         try:
             if target.exists() and not target.is_file():
                 raise OSError(errno.EISDIR if target.is_dir() else errno.EINVAL, "not a plain file")
             if target.exists() and not os.access(target, os.W_OK):
                 raise OSError(errno.EACCES, "the file is read-only")
-            # The old file may be private. Its mode is passed on once the draft is complete.
-            draft.touch(0o600 if target.exists() else 0o666, exist_ok=False)
+            # The old file may be private. Its mode is copied once the new file is complete.
+            temporary.touch(0o600 if target.exists() else 0o666, exist_ok=False)
         except OSError as error:
-            raise OSError(
-                error.errno,
-                f"cannot write {printable(path)} ({error.strerror}): "
-                "name a file in a folder that exists and is writable",
-            ) from None
-        yield draft, target
+            remedy = "name a file in a folder that exists and is writable"
+            raise _write_error(path, error, remedy) from None
+        yield temporary, target
     finally:
-        if os.path.lexists(draft):
-            draft.unlink()
+        if os.path.lexists(temporary):
+            temporary.unlink()
 
 
 @contextmanager
 def _replacing(path: PathLike) -> Iterator[IO[bytes]]:
-    """The new file is on the disk before it takes the old one's name, so a power cut spares one."""
-    with _draft(path) as (draft, target):
-        with draft.open("r+b") as file:
-            yield file
-            file.flush()
-            if target.exists():
-                _pass_on_access(target.stat(), file.fileno())
-            os.fsync(file.fileno())
-        draft.replace(target)
+    """Write a temporary file, sync it and rename it, so a crash leaves the old or the new file."""
+    with _temporary_file(path) as (temporary, target):
+        try:
+            with temporary.open("r+b") as file:
+                yield file
+                file.flush()
+                if target.exists():
+                    _copy_permissions(target.stat(), file.fileno())
+                os.fsync(file.fileno())
+            temporary.replace(target)
+        except OSError as error:
+            if error.filename not in (None, str(temporary)):  # it concerns another file
+                raise
+            raise _write_error(path, error, "check the disk's free space and limits") from error
     with suppress(OSError), ExitStack() as stack:  # not every file system syncs a folder
         folder = os.open(target.parent, os.O_RDONLY)
         stack.callback(os.close, folder)
         os.fsync(folder)
 
 
-def _pass_on_access(old: os.stat_result, new: int) -> None:
+def _write_error(path: PathLike, error: OSError, remedy: str) -> OSError:
+    reason = error.strerror or error
+    return OSError(error.errno, f"cannot write {printable(path)} ({reason}): {remedy}")
+
+
+def _copy_permissions(old: os.stat_result, new: int) -> None:
     mode = stat.S_IMODE(old.st_mode)
     if os.fstat(new).st_gid != old.st_gid:
         try:
             os.fchown(new, -1, old.st_gid)
-        except OSError:  # what the old group could do is not for another
+        except OSError:  # do not grant the old group's permissions to a different group
             mode &= ~stat.S_IRWXG | (mode & stat.S_IRWXO) << 3
     os.fchmod(new, mode)
 
 
 @contextmanager
 def writing(path: PathLike) -> Iterator[IO[bytes]]:
-    """Compresses by the suffix, with no date in the file: equal contents give equal bytes."""
+    """Open a file for atomic replacement, compressing it according to its suffix.
+
+    No timestamp is stored, so equal contents give equal bytes.
+    """
     path = as_path(path)
     suffix = path.suffix.lower()
     with _replacing(path) as file, ExitStack() as stack:

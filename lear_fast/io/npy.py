@@ -1,4 +1,4 @@
-"""NumPy's .npy. It is read as it streams in, so a header alone can claim no memory."""
+"""NumPy's .npy format, read as a stream so that a false header cannot exhaust memory."""
 
 import io
 import math
@@ -20,21 +20,21 @@ from .files import CHUNK, FileError, PathLike
 def read_array(
     path: PathLike, chunks: Iterator[bytes], limit: int | None = None, *, exact: bool = False
 ) -> tuple[Array, int]:
-    """The first `limit` rows, as float32 or in their `exact` type, and how many the file has."""
+    """Return the first `limit` rows and the total row count. Rows are float32 unless `exact`."""
     head = io.BytesIO(next(chunks, b""))
     try:
         short = layout.read_magic(head) == (1, 0)
         reader = layout.read_array_header_1_0 if short else layout.read_array_header_2_0
         shape, fortran, dtype = reader(head)
     except (ValueError, TokenError) as error:
-        raise FileError(path, f"this is no NumPy array ({printable(error)})") from None
+        raise FileError(path, f"this is not a NumPy array ({printable(error)})") from None
     if dtype.kind not in "fiu" + "b" * exact or min(shape, default=-1) < 0:
         raise FileError(
             path, f"it holds {shape} of {dtype}, not rows of numbers; pickled objects are not read"
         )
-    promised, kept = shape[0], dtype.newbyteorder("=") if exact else np.dtype(np.float32)
+    total_rows, kept = shape[0], dtype.newbyteorder("=") if exact else np.dtype(np.float32)
     if limit is not None and not fortran:
-        shape = (min(limit, promised), *shape[1:])
+        shape = (min(limit, total_rows), *shape[1:])
     wanted, values, rest = math.prod(shape), bytearray(), b""
     for chunk in chain([head.read()], chunks):
         data = rest + chunk
@@ -43,11 +43,11 @@ def read_array(
             values += np.frombuffer(data, dtype, count).astype(kept, copy=False).data
         if len(values) == kept.itemsize * wanted:
             array = np.frombuffer(values, kept)
-            return array.reshape(shape, order="F" if fortran else "C")[:limit], promised
+            return array.reshape(shape, order="F" if fortran else "C")[:limit], total_rows
         rest = data[count * dtype.itemsize :]
     found = len(values) // kept.itemsize // math.prod(shape[1:])
     raise FileError(
-        path, f"the header says {promised:,} rows and there are {found:,}: fetch it again"
+        path, f"the header says {total_rows:,} rows and there are {found:,}: fetch it again"
     )
 
 

@@ -14,9 +14,9 @@ from .. import archive, npy
 from ..files import (
     CHUNK,
     MAX_LINE,
+    ChunkStream,
     FileError,
     PathLike,
-    Rejoined,
     as_path,
     check_destination,
     codec,
@@ -98,7 +98,7 @@ def read(path: PathLike, ask: Request) -> Contents:
             return text.read(path, chunks, ask)
         if format == "parquet":
             return parquet.read(path, ask)
-        lines = decode_lines(path, io.BufferedReader(Rejoined(chunks), CHUNK), ask.encoding, "")
+        lines = decode_lines(path, io.BufferedReader(ChunkStream(chunks), CHUNK), ask.encoding, "")
         if format == "jsonl":
             return jsonl.read(path, lines, ask)
         return delimited.read(path, lines, delimiter, ask)
