@@ -1,4 +1,4 @@
-"""What a run did. Reports hold no timings, so that equal runs save equal files."""
+"""Reports on how vectors were made. They hold no timings, so that equal runs save equal files."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +10,7 @@ from ..support.words import Word
 
 @dataclass(frozen=True)
 class PairCounts:
-    """given == used + sum(dropped.values())"""
+    """How one relation's pairs were used: `given == used + sum(dropped.values())`."""
 
     given: int
     used: int
@@ -21,6 +21,8 @@ class PairCounts:
 
 @dataclass(frozen=True)
 class SpecialiseReport:
+    """The pairs that `specialise` used and dropped, the words that it moved, and its loss."""
+
     pairs: dict[str, PairCounts]
     terms_folded: int
     cycles: int
@@ -55,6 +57,8 @@ class SpecialiseReport:
 
 @dataclass(frozen=True)
 class RefineReport:
+    """The method, window and options that `refine` used."""
+
     method: str
     window: tuple[int, int]
     words: int
@@ -71,12 +75,27 @@ class RefineReport:
         return "\n".join(lines)
 
 
-Report = SpecialiseReport | RefineReport
+@dataclass(frozen=True)
+class EncodeReport:
+    """The encoder that made the vectors, so that a model can recognise another one's."""
+
+    encoder: dict[str, Any]  # "name", "prefix", and whatever else identifies it
+
+    def __str__(self) -> str:
+        name, prefix = self.encoder["name"], self.encoder["prefix"]
+        text = f"encoded by {quoted(name, 200) if name else 'an unnamed encoder'}"
+        return f"{text} with the prefix {quoted(prefix)}" if prefix else text
+
+
+Report = SpecialiseReport | RefineReport | EncodeReport
+_KINDS = {SpecialiseReport: "specialise", RefineReport: "refine", EncodeReport: "encode"}
 
 
 def to_json(report: Report | None) -> State:
     if report is None:
         return {}
+    if isinstance(report, EncodeReport):
+        return {"encoder": report.encoder}
     if isinstance(report, RefineReport):
         return {
             "method": report.method,
@@ -114,14 +133,17 @@ def to_state(report: Report | None) -> State | None:
         return None
     if not isinstance(report, Report):
         raise ValueError(f"report is {quoted(report)}: leave it as it was, or set it to None")
-    kind = "refine" if isinstance(report, RefineReport) else "specialise"
-    return {"version": 1, "kind": kind, **to_json(report)}
+    kind = next(name for cls, name in _KINDS.items() if isinstance(report, cls))
+    # Version 2 added the kind "encode". The other kinds stay readable by earlier releases.
+    return {"version": 2 if kind == "encode" else 1, "kind": kind, **to_json(report)}
 
 
 def from_state(state: State | None) -> Report | None:
     if state is None:
         return None
-    check_version(state, "report", 1)
+    check_version(state, "report", 2)
+    if state["kind"] == "encode":
+        return EncodeReport(dict(state["encoder"]))
     if state["kind"] == "refine":
         start, stop = state["window"]
         return RefineReport(
