@@ -4,7 +4,7 @@ Every reader ends in `link`, so a repeated id, a missing parent or a cycle has o
 whatever form it comes.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 from typing import NamedTuple
@@ -46,6 +46,9 @@ class Draft:
     lines: Sequence[int] | None = None
     notes: list[str] = field(default_factory=list)  # what was skipped, and why
     obsolete: Collection[str] = ()  # the ids that were left out as such
+    related: Listing = NOTHING  # this and the next two are as in Hierarchy; the ids must not repeat
+    retired: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    languages: Mapping[str, str] = field(default_factory=dict)
 
 
 class Hierarchy(NamedTuple):
@@ -58,6 +61,9 @@ class Hierarchy(NamedTuple):
     notes: list[str]
     outside: Listing = NOTHING  # parents that are no concept, if they were asked for
     rows: Index | None = None  # of the ids, where that is at hand
+    related: Listing = NOTHING  # inexact synonyms and hidden labels, sorted by row
+    retired: Mapping[str, tuple[str, ...]] = {}  # obsolete or merged id -> its replacements
+    languages: Mapping[str, str] = {}  # text -> language tag; "" gives the tag of all other texts
 
 
 def note(what: str, found: Sequence[object]) -> list[str]:
@@ -112,6 +118,9 @@ def link(draft: Draft, source: PathLike, *, keep_outside: bool = False) -> Hiera
         ],
         outside if keep_outside else NOTHING,
         rows,
+        draft.related,
+        draft.retired,
+        draft.languages,
     )
 
 

@@ -10,9 +10,30 @@ from ..support.messages import quoted
 
 @dataclass(frozen=True)
 class Concept:
-    """A concept: its id, its label, its parents' ids, its other names, and what it means.
+    """One concept of a `Taxonomy`.
 
-    Ids are strings, and a whole number is taken as its digits. With no label, the id is the label.
+    Parameters
+    ----------
+    id : str
+        A whole number is converted to its digits.
+    label : str, optional
+        The preferred name. By default it is the id.
+    parents : iterable of str, optional
+        The ids of its parents. A single string is one id.
+    synonyms : iterable of str, optional
+        Other names with exactly the same meaning. A single string is one name.
+    definition : str, optional
+
+    Raises
+    ------
+    ValueError
+        If a value is not text, or if the id, a parent or a synonym is empty.
+
+    Examples
+    --------
+    >>> import lear_fast as lf
+    >>> lf.Concept(12, "Tea", parents=[1], synonyms="cha")
+    Concept(id='12', label='Tea', parents=('1',), synonyms=('cha',), definition='')
     """
 
     id: str
@@ -45,6 +66,6 @@ def _name(field: str, value: Any) -> str:
 
 
 def _names(field: str, values: Any) -> tuple[str, ...]:
-    """A lone string is one name, as ("7") is so easily written for ("7",)."""
+    """Return the values as a tuple. A string is one value, since ("7") is a common slip."""
     several = isinstance(values, Iterable) and not isinstance(values, str | bytes)
     return tuple(_name(field, value) for value in (values if several else [values]))

@@ -10,11 +10,11 @@ from ..io import relations
 from ..io import taxonomy as taxonomies
 from ..io.files import PathLike
 from ..io.hierarchy import Hierarchy, link
-from ..io.ontologies import obo, wordnet
 from ..io.sources import Source
 from ..io.table import frames, layouts
 from ..io.table.layouts import Columns
 from ..io.table.pairs import Numbering, Pairs
+from ..io.taxonomy import obo, wordnet
 from ..numerics.graphs import first_occurrences, transitive_closure
 from ..numerics.rows import Indices, distinct
 from ..support.checks import check_choice, check_names

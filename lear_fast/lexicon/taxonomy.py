@@ -1,5 +1,6 @@
 """Concepts with ids, names and parents."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
@@ -23,15 +24,35 @@ from ..support.words import fold
 from .concept import Concept
 from .constraints import Constraints, from_hierarchy
 
-_VERSION = 1
+_VERSION = 2
 
 
 class Taxonomy(Mapping[str, Concept]):
-    """A read-only mapping of id to `Concept`, in the order given. Printing it gives a summary.
+    """A read-only mapping from id to `Concept`, in the order given.
 
-    `concepts` is an iterable of `Concept`, or a data frame, which is read as `load` reads a table.
-    A concept may have any number of parents, and two may share a label. A taxonomy is taken
-    wherever constraints are.
+    A concept may have any number of parents, and two concepts may share a label. Printing a
+    taxonomy shows a summary of what was read. A taxonomy is accepted wherever constraints are.
+
+    Parameters
+    ----------
+    concepts : iterable of Concept, or data frame
+        A data frame is read in the same way as `load` reads a table.
+    columns : sequence or mapping, optional
+        The roles of a data frame's columns, as for `load`.
+
+    Raises
+    ------
+    ValueError
+        If one id has two labels, or the data frame's layout is unclear.
+
+    Examples
+    --------
+    >>> import lear_fast as lf
+    >>> tree = lf.Taxonomy([lf.Concept("1", "Drinks"), lf.Concept("2", "Tea", ["1"], ["cha"])])
+    >>> tree["2"].label, tree.children("1"), tree.path("2")
+    ('Tea', ['2'], ('Drinks', 'Tea'))
+    >>> [concept.id for concept in tree.find("CHA")]
+    ['2']
     """
 
     def __init__(self, concepts: Iterable[Concept] | Any, *, columns: Columns = None) -> None:
@@ -54,13 +75,46 @@ class Taxonomy(Mapping[str, Concept]):
         columns: Columns = None,
         language: str = "en",
     ) -> "Taxonomy":
-        """Reads a table, a list of paths, an outline, nested JSON or YAML, OBO, OWL or SKOS.
+        """Read a table, a list of paths, an outline, nested JSON or YAML, OBO, OWL or SKOS.
 
-        The form is told from the content, unless `format` is one of "table", "paths", "outline",
-        "json", "yaml", "obo", "owl" and "skos". `member` picks a file in a zip, and `sheet` one in
-        a workbook, by name or by number from 0. `columns` overrides a table's header: (child,
-        parent), three or more levels, or roles as in {"id": "Nr", "parent": "Above", "label": 2}.
-        `language` picks among labels. A data frame may stand for `path`. Nothing is fetched.
+        Nothing is fetched, whatever the file imports or refers to.
+
+        Parameters
+        ----------
+        path : path or data frame
+            The file may be compressed (.gz, .bz2, .xz or .zip).
+        format : {"table", "paths", "outline", "json", "yaml", "obo", "owl", "skos"}, optional
+            By default it is taken from the start of the file, or else from its suffix.
+        encoding : str, optional
+            UTF-8 by default. RDF/XML declares its own.
+        member : str, optional
+            The file to read within a zip archive.
+        sheet : str or int, optional
+            A workbook's sheet, by name or by number from 0.
+        columns : sequence or mapping, optional
+            Overrides a table's header: ``(child, parent)``, three or more levels, or roles as in
+            ``{"id": "Nr", "parent": "Above", "label": 2}``.
+        language : str, default "en"
+            The language of the labels, where the file has several.
+
+        Returns
+        -------
+        Taxonomy
+
+        Raises
+        ------
+        ValueError
+            If the file is invalid or ambiguous. The message gives the line and the remedy.
+        OSError
+            If the file cannot be opened.
+
+        Examples
+        --------
+        >>> import pathlib
+        >>> import lear_fast as lf
+        >>> _ = pathlib.Path("shop.csv").write_text("id,parent,name\\n1,,Drinks\\n2,1,Tea\\n")
+        >>> lf.Taxonomy.load("shop.csv")
+        <Taxonomy: 2 concepts, 1 edges>
         """
         if not isinstance(language, str) or not language:
             raise ValueError(f"language is {quoted(language)}: give a tag such as 'en' or 'de-CH'")
@@ -76,42 +130,180 @@ class Taxonomy(Mapping[str, Concept]):
         return taxonomy
 
     def save(self, path: PathLike, *, format: str | None = None) -> None:
-        """Writes a table (.csv, .tsv, .xlsx), SKOS (.ttl, .nt, .rdf) or .json.
+        """Write the taxonomy as a table (.csv, .tsv, .xlsx), SKOS (.ttl, .nt, .rdf) or .json.
 
-        Each loads back equal. `format` is such a suffix without its dot, and overrides it.
+        Each format loads back equal. Only SKOS keeps language tags and related names.
+
+        Parameters
+        ----------
+        path : path
+            An existing file is replaced only once the new one is complete.
+        format : str, optional
+            One of the suffixes above, without its dot. It overrides the suffix of `path`.
+
+        Raises
+        ------
+        ValueError
+            If the format is unknown, or cannot hold one of the texts.
+        OSError
+            If the file cannot be written.
+
+        Examples
+        --------
+        >>> import lear_fast as lf
+        >>> tree = lf.Taxonomy([lf.Concept("1", "Drinks"), lf.Concept("2", "Tea", ["1"])])
+        >>> tree.save("shop.csv")
+        >>> lf.Taxonomy.load("shop.csv") == tree
+        True
         """
         export.save(self._tree, path, format)
 
     def find(self, text: str) -> list[Concept]:
-        """The concepts that have this name, in any case: first by label, then by synonym."""
-        rows = self._named.get(_plain(text), [])
+        """Find the concepts that have a given label or synonym.
+
+        Parameters
+        ----------
+        text : str
+            Case and repeated spaces are ignored.
+
+        Returns
+        -------
+        list of Concept
+            Matches by label come before matches by synonym. The list may be empty.
+        """
+        rows = self._rows_by_name.get(_name_key(text), [])
         return [self._concept(row) for row in dict.fromkeys(rows)]
 
     def children(self, id: str | Concept) -> list[str]:
-        """The ids of the concepts directly under this one."""
-        return [self._tree.ids[row] for row in _next(self._down, self._row(id))]
+        """Return the concepts directly under a concept.
+
+        Parameters
+        ----------
+        id : str or Concept
+
+        Returns
+        -------
+        list of str
+            Their ids, in the taxonomy's order.
+
+        Raises
+        ------
+        KeyError
+            If no concept has this id.
+        """
+        return [self._tree.ids[row] for row in _neighbours(self._child_graph, self._row(id))]
 
     def ancestors(self, id: str | Concept) -> list[str]:
-        """The ids of all concepts above this one, nearest first."""
+        """Return all concepts above a concept.
+
+        Parameters
+        ----------
+        id : str or Concept
+
+        Returns
+        -------
+        list of str
+            Their ids, nearest first.
+
+        Raises
+        ------
+        KeyError
+            If no concept has this id.
+        """
         queue = [self._row(id)]
         seen = set(queue)
         for row in queue:
-            found = [parent for parent in _next(self._up, row) if parent not in seen]
+            found = [
+                parent for parent in _neighbours(self._parent_graph, row) if parent not in seen
+            ]
             seen.update(found)
             queue += found
         return [self._tree.ids[row] for row in queue[1:]]
 
     def path(self, id: str | Concept) -> tuple[str, ...]:
-        """The labels from a root down to this concept, by way of each one's first parent."""
+        """Return the path from a root to a concept, following each concept's first parent.
+
+        Parameters
+        ----------
+        id : str or Concept
+
+        Returns
+        -------
+        tuple of str
+            The labels, with the root first.
+
+        Raises
+        ------
+        KeyError
+            If no concept has this id.
+        """
         row: int | None = self._row(id)
         walked: dict[int, None] = {}
         while row is not None:
             walked[row] = None
-            row = next((parent for parent in _next(self._up, row) if parent not in walked), None)
+            row = next(
+                (parent for parent in _neighbours(self._parent_graph, row) if parent not in walked),
+                None,
+            )
         return tuple(self._tree.labels[row] for row in reversed(walked))
 
+    def related_names(self, id: str | Concept) -> list[str]:
+        """Return a concept's inexact names, which are used for matching but are not synonyms.
+
+        These are OBO's related, narrow and broad synonyms, and SKOS's hidden labels.
+
+        Parameters
+        ----------
+        id : str or Concept
+
+        Returns
+        -------
+        list of str
+            They repeat neither the label nor a synonym.
+
+        Raises
+        ------
+        KeyError
+            If no concept has this id.
+        """
+        rows, texts = self._tree.related
+        row = self._row(id)
+        return texts[bisect_left(rows, row) : bisect_left(rows, row + 1)]
+
+    def replacements(self, id: str) -> list[str]:
+        """Return the concepts that replace an ontology's obsolete or alternative id.
+
+        Parameters
+        ----------
+        id : str
+            An id that the file marks as obsolete, or lists as an ``alt_id``.
+
+        Returns
+        -------
+        list of str
+            The ids of current concepts. The list is empty if the file names no replacement.
+
+        Raises
+        ------
+        KeyError
+            If the id is not a retired one.
+        """
+        if id not in self._tree.retired:
+            raise KeyError(f"{quoted(id)} is not an obsolete or alternative id of this taxonomy")
+        return list(self._tree.retired[id])
+
     def constraints(self, *, key: str = "label") -> Constraints:
-        """The direct edges as hypernyms: by "label", with the synonyms too, or by "id"."""
+        """Return the direct edges as hypernym constraints.
+
+        Parameters
+        ----------
+        key : {"label", "id"}, default "label"
+            What names a concept. With "label", the synonyms are included.
+
+        Returns
+        -------
+        Constraints
+        """
         check_choice("key", key, ("label", "id"))
         return from_hierarchy(self._tree, key)
 
@@ -145,8 +337,8 @@ class Taxonomy(Mapping[str, Concept]):
 
     def __getstate__(self) -> dict[str, Any]:
         tree = self._tree
-        return {
-            "version": _VERSION,
+        state = {
+            "version": 1,
             "layout": tree.layout,
             "notes": tree.notes,
             "ids": tree.ids,
@@ -156,6 +348,16 @@ class Taxonomy(Mapping[str, Concept]):
             "synonym_rows": tree.synonyms.rows,
             "synonyms": tree.synonyms.texts,
         }
+        # Version 2 only adds keys. A taxonomy that needs none stays readable by earlier releases.
+        if tree.related.texts or tree.retired or tree.languages:
+            state |= {
+                "version": _VERSION,
+                "related_rows": np.asarray(tree.related.rows, np.int32),
+                "related": tree.related.texts,
+                "retired": [[old, *new] for old, new in tree.retired.items()],
+                "languages": [list(pair) for pair in tree.languages.items()],
+            }
+        return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_version(state, "taxonomy", _VERSION)
@@ -168,6 +370,9 @@ class Taxonomy(Mapping[str, Concept]):
             state["edges"],
             Listing(state["synonym_rows"], state["synonyms"]),
             state["notes"],
+            related=Listing(state.get("related_rows", ()), state.get("related", [])),
+            retired={old: tuple(new) for old, *new in state.get("retired", ())},
+            languages=dict(state.get("languages", ())),
         )
 
     @cached_property
@@ -175,11 +380,11 @@ class Taxonomy(Mapping[str, Concept]):
         return self._tree.rows or Index(self._tree.ids)
 
     @cached_property
-    def _up(self) -> tuple[Array, Indices]:
+    def _parent_graph(self) -> tuple[Array, Indices]:
         return adjacency(self._tree.edges, len(self))
 
     @cached_property
-    def _down(self) -> tuple[Array, Indices]:
+    def _child_graph(self) -> tuple[Array, Indices]:
         edges = self._tree.edges
         return adjacency(edges[np.argsort(edges[:, 1], kind="stable"), ::-1], len(self))
 
@@ -188,11 +393,11 @@ class Taxonomy(Mapping[str, Concept]):
         return np.searchsorted(self._tree.synonyms.rows, np.arange(len(self) + 1))
 
     @cached_property
-    def _named(self) -> dict[str, list[int]]:
+    def _rows_by_name(self) -> dict[str, list[int]]:
         named: dict[str, list[int]] = {}
         for rows, texts in ((range(len(self)), self._tree.labels), self._tree.synonyms):
             for row, text in zip(rows, texts, strict=True):
-                named.setdefault(_plain(text), []).append(int(row))
+                named.setdefault(_name_key(text), []).append(int(row))
         return named
 
     def _row(self, id: Any) -> int:
@@ -208,7 +413,7 @@ class Taxonomy(Mapping[str, Concept]):
         vars(concept).update(
             id=tree.ids[row],
             label=tree.labels[row],
-            parents=tuple(tree.ids[parent] for parent in _next(self._up, row)),
+            parents=tuple(tree.ids[parent] for parent in _neighbours(self._parent_graph, row)),
             synonyms=tuple(tree.synonyms.texts[start:end]),
             definition=tree.definitions[row],
         )
@@ -216,17 +421,37 @@ class Taxonomy(Mapping[str, Concept]):
 
 
 def hierarchy_of(taxonomy: Taxonomy) -> Hierarchy:
-    """Its columns, for work on all concepts at once. They are shared: do not change them."""
+    """Return a taxonomy's columns. They are not copied, so callers must not modify them."""
     return taxonomy._tree
 
 
+def extended(taxonomy: Taxonomy, concepts: Iterable[Concept]) -> Taxonomy:
+    """Return a copy with more concepts. One with an existing id replaces that concept.
+
+    Related names, retired ids and language tags are kept.
+    """
+    old = taxonomy._tree
+    result = Taxonomy({**taxonomy, **{concept.id: concept for concept in concepts}})
+    # Existing concepts keep their rows, and a related name may have become a synonym.
+    names = set(zip(*result._tree.synonyms, strict=True))
+    related = [pair for pair in zip(*old.related, strict=True) if pair not in names]
+    result._tree = result._tree._replace(
+        related=Listing(np.array([r for r, _ in related], np.int32), [t for _, t in related]),
+        retired={name: new for name, new in old.retired.items() if name not in result},
+        languages=old.languages,
+    )
+    return result
+
+
 def from_state(state: dict[str, Any]) -> Taxonomy:
+    """Rebuild a taxonomy from its stored state."""
     taxonomy = Taxonomy.__new__(Taxonomy)
     taxonomy.__setstate__(state)
     return taxonomy
 
 
 def summary(taxonomy: Taxonomy) -> dict[str, Any]:
+    """Return the counts, roots, sample path and notes that describe a taxonomy."""
     tree = taxonomy._tree
     placed, above = (np.bincount(rows, minlength=len(taxonomy)) > 0 for rows in tree.edges.T)
     leaves = np.flatnonzero(placed & ~above)
@@ -262,7 +487,7 @@ def _draft(concepts: Any) -> Draft:
     listed = list(concepts.values() if isinstance(concepts, Mapping) else concepts)
     for concept in listed:
         if not isinstance(concept, Concept):
-            raise ValueError(f"{quoted(concept)} is no Concept: give Concept(id, label, parents)")
+            raise ValueError(f"{quoted(concept)} is not a Concept: use Concept(id, label, parents)")
     return Draft(
         "concepts",
         [concept.id for concept in listed],
@@ -273,11 +498,11 @@ def _draft(concepts: Any) -> Draft:
     )
 
 
-def _next(graph: tuple[Array, Indices], row: int) -> list[int]:
+def _neighbours(graph: tuple[Array, Indices], row: int) -> list[int]:
     starts, targets = graph
     found: list[int] = targets[starts[row] : starts[row + 1]].tolist()
     return found
 
 
-def _plain(text: str) -> str:
+def _name_key(text: str) -> str:
     return " ".join(fold(text).split())

@@ -5,11 +5,10 @@ from typing import Any
 from ...support.checks import check_choice
 from ..files import FileError
 from ..hierarchy import Draft
-from ..ontologies import obo, rdf
 from ..sources import Source
 from ..table import cells, frames
 from ..table.rows import Table
-from . import documents, lines, nested, roles, syntax, tabular, unnamed
+from . import documents, lines, nested, obo, rdf, roles, syntax, tabular, unnamed
 from .plans import Plan
 from .roles import Columns
 

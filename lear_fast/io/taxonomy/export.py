@@ -13,9 +13,9 @@ from ...support.checks import check_choice, import_extra
 from ...support.messages import quoted
 from ..files import FileError, PathLike, check_destination, plain_suffix, writing
 from ..hierarchy import Hierarchy
-from ..ontologies.rdf import OUR_IDS, OUR_SCHEME, RDF, SKOS
 from ..table import lists
 from .nested import VERSION
+from .rdf import OUR_IDS, OUR_SCHEME, RDF, SKOS
 
 WRITABLE = ("csv", "tsv", "xlsx", "json", "ttl", "nt", "rdf")
 

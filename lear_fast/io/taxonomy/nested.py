@@ -7,9 +7,8 @@ from ...support.messages import preview
 from ...support.states import check_version
 from ..files import FileError, PathLike
 from ..hierarchy import Draft, Listing
-from ..ontologies import obographs
 from ..table import frames, headers
-from . import paths, roles, tabular
+from . import obographs, paths, roles, tabular
 from .records import (
     cell_of,
     describes,

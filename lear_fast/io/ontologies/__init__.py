@@ -1,1 +1,0 @@
-"""Ontologies and thesauri, one module to a format."""
