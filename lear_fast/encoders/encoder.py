@@ -9,21 +9,25 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..numerics.rows import Matrix, as_matrix
+from ..numerics.rows import Matrix, as_matrix, directions_and_lengths
 from ..space.loading import load
 from ..space.vectors import Vectors, vocabulary_of
 from ..support.messages import preview, quoted, warn
 from ..support.progress import ProgressArg, check_progress, stage, warn_if_slow
 from ..support.threads import batch_slices, parallel_map, thread_count
 from ..support.words import as_words
-from .transformer import Transformer
+from .loading import DEFAULT, load_model
+from .sentence_model import SentenceModel, tokenisable
+from .torch_model import TorchModel
 
-DEFAULT = "sentence-transformers/all-MiniLM-L6-v2"
+__all__ = ["DEFAULT", "Encoder", "Source", "encode"]
 
 Source: TypeAlias = str | os.PathLike[str] | Callable[[list[str]], Any] | Vectors
 
 _BATCH = 256
-# What no model's name looks like: a path from the root, or a file of vectors.
+_PROBES = 16  # texts by which an encoder is recognised
+_MAX_DRIFT = 0.02  # between unit vectors: more than another device or precision causes
+# Names that cannot be a hub repository: absolute or deep paths, and files of vectors.
 _PATH = re.compile(
     r"^[./~]|\\|:|/.*/|\.(vec|txt|bin|w2v|glove|np[yz]|[ct]sv|parquet|safetensors|gz|bz2|xz|zip)$"
 )
@@ -38,14 +42,48 @@ def encode(
     threads: int | None = None,
     progress: ProgressArg = None,
 ) -> Vectors:
-    """Vectors whose words are the distinct `texts`, in their order. Each is encoded once.
+    """Encode texts as vectors.
 
-    `encoder` is the name or folder of a sentence-transformers model, a function from a list of
-    texts to a 2-D array, or word `Vectors` or their file. With word vectors, a phrase that has no
-    vector of its own is the mean of its known words; one with none is all zeros, with a warning.
+    Parameters
+    ----------
+    texts : iterable of str
+        The texts. Each distinct text is encoded once.
+    encoder : str, path, SentenceTransformer, callable or Vectors
+        The name or folder of a sentence-transformers model, a loaded model, a function from a
+        list of texts to a 2-D array, or word vectors or their file. With word vectors, a phrase
+        that has no vector of its own is the mean of its known words. A phrase with no known word
+        is all zeros, with a warning.
+    prefix : str
+        Put before each text, for models that need one, as e5 needs "query: ". It replaces a
+        model's default prompt.
+    threads : int, optional
+        By default, all usable CPUs. The result does not depend on it.
+    progress : bool or callable, optional
+        Whether to show a bar, or a function that receives the progress.
 
-    `prefix` goes before each text, for models that need one, as e5 needs "query: ".
+    Returns
+    -------
+    Vectors
+        Its words are the distinct texts, in their order.
+
+    Raises
+    ------
+    ValueError
+        If there are no texts, or the encoder does not return a finite row for each.
+    OSError
+        If the model cannot be downloaded or loaded.
+    ImportError
+        If a model is named and neither the `onnx` nor the `encode` extra is installed.
+
+    Examples
+    --------
+    >>> import lear_fast as lf
+    >>> words = lf.Vectors(["oat", "milk"], [[4, 0], [0, 2]])
+    >>> lf.encode(["oat milk"], words)["oat milk"].tolist()
+    [2.0, 1.0]
     """
+    if hasattr(texts, "columns"):
+        raise ValueError("texts is a table: give one of its columns, such as frame['term']")
     check_progress(progress)
     words = list(dict.fromkeys(as_words([texts] if isinstance(texts, str) else texts)))
     if not words:
@@ -57,7 +95,7 @@ def encode(
 
 
 class Encoder:
-    """One face for the three kinds. A model is loaded when it is first needed."""
+    """A sentence model, a function or word vectors. A named one is loaded at its first use."""
 
     def __init__(self, source: Source, prefix: str) -> None:
         if not isinstance(prefix, str):
@@ -75,23 +113,52 @@ class Encoder:
             )
 
     def __str__(self) -> str:
-        return self.name or ("word vectors" if isinstance(self.source, Vectors) else "a function")
+        if self.name:
+            return self.name
+        if isinstance(self.source, Vectors):
+            return "word vectors"
+        return "a loaded model" if TorchModel.accepts(self.source) else "a function"
 
     def __call__(self, texts: Sequence[str], threads: int, progress: ProgressArg) -> Matrix:
-        """A row for each text, of which there is at least one."""
+        """Return a row for each text. There must be at least one."""
         model = self._load(progress)
         if isinstance(model, Vectors):
             means = partial(_mean_of_words, model, self.prefix)
-            return _gather(means, texts, _even_batches(texts), 1, progress)
-        texts = [self.prefix + text for text in texts]
-        if not isinstance(model, Transformer):
-            return _gather(model, texts, _even_batches(texts), 1, progress)
+            return _encode_batches(means, texts, _even_batches(texts), 1, progress)
+        if not isinstance(model, SentenceModel):
+            texts = [self.prefix + text for text in texts]
+            return _encode_batches(model, texts, _even_batches(texts), 1, progress)
+        prefix, *texts = tokenisable([self.prefix, *texts])
         with model.workers(threads) as workers:
-            return _gather(model, texts, model.batches(texts), workers, progress)
+            batches = model.batches(texts, prefix)
+            run = partial(model.encode, prefix=prefix)
+            return _encode_batches(run, texts, batches, workers, progress)
+
+    def verify(self, texts: Sequence[str], stored: Matrix, progress: ProgressArg = False) -> None:
+        """Raise ValueError unless this encoder gave the directions `stored` for `texts`.
+
+        A few evenly spaced texts are encoded again.
+        """
+        rows = np.flatnonzero(stored.any(axis=1))
+        rows = rows[:: len(rows) // _PROBES + 1]
+        found = self([texts[row] for row in rows], 1, progress)
+        if found.shape[1] != stored.shape[1]:
+            raise self.mismatch(f"{found.shape[1]:,} columns and not {stored.shape[1]:,}")
+        expected = directions_and_lengths(stored[rows])[0]
+        drift = np.linalg.norm(directions_and_lengths(found)[0] - expected, axis=1)
+        if drift.max() > _MAX_DRIFT:
+            raise self.mismatch(f"another vector for {quoted(texts[rows[drift.argmax()]])}")
+
+    def mismatch(self, difference: str) -> ValueError:
+        """Return the error for an encoder that is not the one a model was fitted with."""
+        return ValueError(
+            f"the encoder ({self}) is not the one that was fitted, since it gives {difference}: "
+            "give the original encoder, or fit again"
+        )
 
     def _load(self, progress: ProgressArg) -> Any:
         if self.name is None:
-            return Transformer(self.source) if Transformer.accepts(self.source) else self.source
+            return TorchModel(self.source) if TorchModel.accepts(self.source) else self.source
         if self._model is None:
             is_path = isinstance(self.source, os.PathLike) or _PATH.search(self.name)
             if is_path and not os.path.exists(self.name):
@@ -99,7 +166,7 @@ class Encoder:
                     f"the encoder {quoted(self.name)} is no file or folder: check its path"
                 )
             with stage(progress, "loading the encoder", 1) as advance:
-                self._model = (load if os.path.isfile(self.name) else Transformer.load)(self.name)
+                self._model = (load if os.path.isfile(self.name) else load_model)(self.name)
                 advance(1)
         return self._model
 
@@ -107,12 +174,13 @@ class Encoder:
 def _mean_of_words(vectors: Vectors, prefix: str, texts: list[str]) -> Matrix:
     found: list[list[int]] = [[] for _ in texts]
     pieces = list(enumerate(texts))
-    # The whole text; failing that, what stands between spaces; failing that, between marks.
+    # Look up the whole text, then its space-separated words, then their alphanumeric parts.
     for pattern in (r"(?s).+", r"\S+", r"[^\W_]+"):
         pieces = [(i, part) for i, piece in pieces for part in re.findall(pattern, piece)]
         rows = vocabulary_of(vectors).find([piece for _, piece in pieces], prefix)[0].tolist()
         for (i, _), row in zip(pieces, rows, strict=True):
-            found[i] += [row] * (row >= 0)
+            if row >= 0:
+                found[i].append(row)
         pieces = [piece for piece, row in zip(pieces, rows, strict=True) if row < 0]
     sums = [vectors.matrix[rows].sum(axis=0, dtype=float) / (len(rows) or 1) for rows in found]
     return as_matrix(sums)
@@ -122,7 +190,7 @@ def _even_batches(texts: Sequence[str]) -> list[list[int]]:
     return [list(range(span.start, span.stop)) for span in batch_slices(len(texts), _BATCH)]
 
 
-def _gather(
+def _encode_batches(
     function: Callable[[list[str]], Any],
     texts: Sequence[str],
     batches: Iterable[list[int]],

@@ -7,22 +7,13 @@ import pytest
 from scipy.sparse import csr_matrix
 
 import lear_fast as lf
-from lear_fast.encoders.encoder import DEFAULT
+from lear_fast.encoders.encoder import Encoder
 
 WORDS = lf.Vectors(["oat", "milk", "hot_dog", "e-mail"], [[4, 0], [0, 2], [5, 5], [1, 7]])
 
 
 def sizes(texts):
     return [[len(text), 1] for text in texts]
-
-
-@pytest.fixture(scope="module")
-def model():
-    library = pytest.importorskip("sentence_transformers")
-    try:
-        return library.SentenceTransformer(DEFAULT, device="cpu")
-    except OSError:
-        pytest.skip(f"needs the model {DEFAULT}")
 
 
 def test_each_distinct_text_is_encoded_once_with_its_prefix():
@@ -79,21 +70,21 @@ def test_no_texts():
         lf.encode([], sizes)
 
 
-def test_a_model_gives_its_own_vectors_for_any_number_of_threads(model):
-    import torch
-
-    texts = [f"{'very ' * (i % 5)}old cheese number {i}" for i in range(40)]
-    threads = torch.get_num_threads()
-    one = lf.encode(texts, threads=1)
-    np.testing.assert_allclose(one.matrix, model.encode(texts), atol=1e-5)
-    np.testing.assert_array_equal(lf.encode(texts, model, threads=3).matrix, one.matrix)
-    assert torch.get_num_threads() == threads
-    assert lf.encode(["a\ud800", "", "long " * 30_000], model).matrix.any(axis=1).all()
+def test_a_data_frame_is_refused():
+    frame = pytest.importorskip("pandas").DataFrame({"term": ["tea", "cake"]})
+    with pytest.raises(ValueError, match="one of its columns"):
+        lf.encode(frame, sizes)
+    assert lf.encode(frame["term"], sizes).words == ["tea", "cake"]
 
 
-def test_a_folder_that_holds_no_model(model, tmp_path):
-    with pytest.raises(OSError, match="cannot load the encoder"):
-        lf.encode(["oat"], tmp_path)
+def test_another_encoder_is_recognised():
+    texts = ["oat", "xyzzy", "oat milk"]
+    stored = Encoder(WORDS, "")(texts, 1, False)
+    Encoder(lf.Vectors(WORDS.words, 3 * WORDS.matrix), "").verify(texts, stored)
+    with pytest.raises(ValueError, match="another vector for 'oat'"):
+        Encoder(lf.Vectors(WORDS.words, WORDS.matrix[:, ::-1]), "").verify(texts, stored)
+    with pytest.raises(ValueError, match="3 columns and not 2"):
+        Encoder(lambda batch: np.ones((len(batch), 3)), "").verify(texts, stored)
 
 
 @pytest.mark.parametrize("name", ["nosuch.vec", "./nosuch", "a/b/nosuch", Path("nosuch")])
