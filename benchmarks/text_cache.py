@@ -3,9 +3,7 @@
 import sqlite3
 from collections.abc import Iterable
 from contextlib import closing
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import workload
@@ -14,13 +12,6 @@ import lear_fast as lf
 
 FOLDER = workload.FOLDER / "encodings"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-
-
-@cache
-def model(name: str) -> Any:
-    from sentence_transformers import SentenceTransformer
-
-    return SentenceTransformer(name, device="cpu")
 
 
 class CachedEncoder:
@@ -46,7 +37,7 @@ class CachedEncoder:
             query = "select vector from vectors where text = ?"
             found = {text: store.execute(query, [text]).fetchone() for text in texts}
             if new := [text for text, row in found.items() if row is None]:
-                rows = [row.tobytes() for row in lf.encode(new, model(name)).matrix]
+                rows = [row.tobytes() for row in lf.encode(new, name).matrix]
                 store.executemany("replace into vectors values (?, ?)", zip(new, rows, strict=True))
                 found |= {text: (row,) for text, row in zip(new, rows, strict=True)}
         return np.stack([np.frombuffer(found[text][0], np.float32) for text in texts])

@@ -2,7 +2,6 @@
 
 import os
 import re
-import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, TypeAlias
@@ -11,16 +10,17 @@ import numpy as np
 
 from ..numerics.rows import Matrix, as_matrix, directions_and_lengths
 from ..space.loading import load
+from ..space.reports import EncodeReport
 from ..space.vectors import Vectors, vocabulary_of
 from ..support.messages import preview, quoted, warn
-from ..support.progress import ProgressArg, check_progress, stage, warn_if_slow
+from ..support.progress import ProgressArg, check_progress, stage
 from ..support.threads import batch_slices, parallel_map, thread_count
 from ..support.words import as_words
 from .loading import DEFAULT, load_model
 from .sentence_model import SentenceModel, tokenisable
 from .torch_model import TorchModel
 
-__all__ = ["DEFAULT", "Encoder", "Source", "encode"]
+__all__ = ["DEFAULT", "Encoder", "Source", "encode", "encoder_difference"]
 
 Source: TypeAlias = str | os.PathLike[str] | Callable[[list[str]], Any] | Vectors
 
@@ -31,7 +31,7 @@ _MAX_DRIFT = 0.02  # between unit vectors: more than another device or precision
 _PATH = re.compile(
     r"^[./~]|\\|:|/.*/|\.(vec|txt|bin|w2v|glove|np[yz]|[ct]sv|parquet|safetensors|gz|bz2|xz|zip)$"
 )
-_PATIENCE = 3  # seconds of work from which the whole is foretold
+_FINGERPRINT_TEXT = "A terrier is a kind of dog."
 
 
 def encode(
@@ -88,10 +88,13 @@ def encode(
     words = list(dict.fromkeys(as_words([texts] if isinstance(texts, str) else texts)))
     if not words:
         raise ValueError("there are no texts to encode: give at least one")
-    matrix = Encoder(encoder, prefix)(list(map(str, words)), thread_count(threads), progress)
+    model = Encoder(encoder, prefix)
+    matrix = model(list(map(str, words)), thread_count(threads), progress)
     if unknown := [words[row] for row in np.flatnonzero(~matrix.any(axis=1))]:
         warn(f"{len(unknown):,} texts have no known word, and are all zeros: {preview(unknown)}")
-    return Vectors(words, matrix)
+    vectors = Vectors(words, matrix)
+    vectors.report = EncodeReport(model.record())
+    return vectors
 
 
 class Encoder:
@@ -156,6 +159,20 @@ class Encoder:
             "give the original encoder, or fit again"
         )
 
+    def record(self) -> dict[str, Any]:
+        """Describe the encoder in JSON values, for `encoder_difference`.
+
+        The fingerprint is the start of one fixed vector, so it survives a move or a change of
+        runtime. A function has none, because it may accept only the caller's own texts.
+        """
+        model, vector = self._load(False), None
+        if isinstance(model, SentenceModel):
+            vector = self([_FINGERPRINT_TEXT], 1, False)
+        elif isinstance(model, Vectors):
+            vector = model.matrix[:1]
+        start = None if vector is None else directions_and_lengths(vector)[0][0, :16].tolist()
+        return {"name": self.name, "prefix": self.prefix, "fingerprint": start}
+
     def _load(self, progress: ProgressArg) -> Any:
         if self.name is None:
             return TorchModel(self.source) if TorchModel.accepts(self.source) else self.source
@@ -169,6 +186,18 @@ class Encoder:
                 self._model = (load if os.path.isfile(self.name) else load_model)(self.name)
                 advance(1)
         return self._model
+
+
+def encoder_difference(fitted: dict[str, Any], given: dict[str, Any]) -> str | None:
+    """Say how two results of `Encoder.record` differ. None means that they are not known to."""
+    if fitted["prefix"] != given["prefix"]:
+        return f"the encoder prefix {quoted(fitted['prefix'])}, not {quoted(given['prefix'])}"
+    old, new = fitted.get("fingerprint"), given.get("fingerprint")
+    if not (old and new) or (len(old) == len(new) and np.allclose(old, new, atol=_MAX_DRIFT / 4)):
+        return None
+    if fitted["name"] == given["name"] or not (fitted["name"] and given["name"]):
+        return "an encoder that gave other vectors than this one"
+    return f"the encoder {quoted(fitted['name'], 200)}, not {quoted(given['name'], 200)}"
 
 
 def _mean_of_words(vectors: Vectors, prefix: str, texts: list[str]) -> Matrix:
@@ -198,15 +227,14 @@ def _encode_batches(
     progress: ProgressArg,
 ) -> Matrix:
     matrix = np.empty((0, 0), np.float32)
-    total, done, foretold = sum(map(len, texts)) + len(texts), 0, False
-    first, started = 0, 0.0
+    total, done = sum(map(len, texts)) + len(texts), 0
 
     def work(batch: list[int]) -> Matrix:
         chosen = [texts[i] for i in batch]
         return _checked(function(list(chosen)), chosen)
 
     def collect(batch: list[int], rows: Matrix) -> None:
-        nonlocal matrix, done, foretold, first, started
+        nonlocal matrix, done
         if not done:
             matrix = np.empty((len(texts), rows.shape[1]), np.float32)
         if rows.shape[1] != matrix.shape[1]:
@@ -217,14 +245,9 @@ def _encode_batches(
         matrix[batch] = rows
         done += sum(len(texts[i]) + 1 for i in batch)
         advance(done)
-        if not first:  # which includes the model's setting itself up
-            first, started = done, time.monotonic()
-        elif not foretold and (spent := time.monotonic() - started) > _PATIENCE:
-            foretold = True
-            what = f"encoding {len(texts):,} texts"
-            warn_if_slow(spent * total / (done - first), what, "a smaller encoder is quicker")
 
-    with stage(progress, "encoding", total) as advance:
+    job, advice = f"encoding {len(texts):,} texts", "a smaller encoder is quicker"
+    with stage(progress, "encoding", total, job=job, advice=advice) as advance:
         waiting = iter(batches)
         # The first runs alone, since a model sets itself up on its first call.
         parallel_map(work, [next(waiting)], 1, collect)

@@ -7,7 +7,7 @@ import pytest
 from scipy.sparse import csr_matrix
 
 import lear_fast as lf
-from lear_fast.encoders.encoder import Encoder
+from lear_fast.encoders.encoder import Encoder, encoder_difference
 
 WORDS = lf.Vectors(["oat", "milk", "hot_dog", "e-mail"], [[4, 0], [0, 2], [5, 5], [1, 7]])
 
@@ -91,3 +91,15 @@ def test_another_encoder_is_recognised():
 def test_a_missing_file_is_not_taken_for_a_name(name):
     with pytest.raises(FileNotFoundError, match=r"nosuch.*no file or folder"):
         lf.encode(["oat"], name)
+
+
+def test_an_encoder_is_identified_by_its_vectors_and_prefix(tmp_path):
+    def record(encoder, **options):
+        return lf.encode("oat", encoder, **options).report.encoder
+
+    WORDS.save(tmp_path / "moved.vec")
+    lf.Vectors(WORDS.words, WORDS.matrix[::-1]).save(tmp_path / "other.vec")
+    moved = record(tmp_path / "moved.vec")
+    assert encoder_difference(record(WORDS), moved) is None
+    assert "other.vec" in encoder_difference(moved, record(tmp_path / "other.vec"))
+    assert "prefix '', not 'q: '" in encoder_difference(record(sizes), record(sizes, prefix="q: "))
