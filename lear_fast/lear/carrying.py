@@ -1,12 +1,15 @@
-"""Carrying a specialisation to vectors that no constraint names. docs/specialise.md has the method.
+"""Carrying: extending a specialisation to vectors that no constraint names.
 
-The trained words are the anchors. A new direction is a weighted sum of its nearest anchors plus a
-residual, and each part is taken to the specialised space in its own way.
+The trained words are the anchors. A new direction is written as a weighted sum of its nearest
+anchors plus a residual. The same weights blend the anchors' specialised directions, and a ridge
+regression that is corrected by the anchors' errors predicts the length. Very near an anchor, the
+prediction fades into the anchor's trained vector. docs/specialise.md describes the method.
 """
 
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,31 +21,44 @@ from ..support.progress import Advance, ProgressArg, stage, warn_if_slow
 from ..support.states import State, check_version
 from ..support.threads import batch_slices, locked_cached_property, parallel_map, serial_blas
 
-_LEFT_OUT = 2000  # anchors to calibrate on
-_MAX_STRETCH = 4.0  # where lengths can hardly be predicted, more would only blow up the noise
-_CANCELLING = 20  # the most that pulled weights' sizes may add up to
-_TRIAL = 1.0  # seconds of carrying, by which the whole is judged
-_SAME = 1e-8  # a smaller squared distance between directions is rounding
-_NEAR = 1e-4  # no anchor's penalty is less, so that each system stays well conditioned
+_CALIBRATION_ROWS = 2000  # anchors that are predicted from the others, to calibrate on
+_MAX_STRETCH = 4.0  # where lengths can hardly be predicted, more would only amplify the noise
+_MAX_WEIGHT_NORM = 20  # the largest L1 norm of reweighted weights that sum to 1
+_TRIAL_SECONDS = 1.0  # of carrying, from which the total time is estimated
+_ROUNDING = 1e-8  # a smaller squared distance between directions is rounding error
+_MIN_PENALTY = 1e-4  # keeps each system of weights well conditioned
+_FADE_RADIUS = 0.1  # between directions (a cosine of 0.995); beyond it, only the prediction counts
+
+
+class _Prediction(NamedTuple):
+    weights: Matrix  # shape (n, k)
+    near: Indices  # the anchors that the weights belong to, in ascending order
+    squared_distances: Doubles  # to those anchors
+    log_lengths: Doubles  # shape (n,), before the stretch
 
 
 @dataclass(frozen=True)
 class Carrier:
-    anchors: Matrix  # original directions
-    directions: Matrix  # specialised
-    lengths: Matrix  # specialised, as one column
-    heights: Array  # what is predicted in place of the log length, on its scale
-    slope: Array  # of the height, by the original direction
-    pull: float = 0.0  # in the direction, an anchor counts by its length to this power
+    """A continuous map from original directions to specialised vectors.
+
+    The field names are also the keys of the stored state.
+    """
+
+    anchors: Matrix  # the trained words' original directions
+    directions: Matrix  # their specialised directions
+    lengths: Matrix  # their specialised lengths, as one column
+    heights: Array  # the regression's targets: log lengths, or lengths rescaled to their spread
+    slope: Array  # the regression's coefficients
+    pull: float = 0.0  # an anchor's weight in the direction is multiplied by length ** pull
     neighbours: int = 160
     regularisation: float = 0.006
     smoothing: float = 0.4  # lengths are noisy, so this share of their weights is spread evenly
-    kept: float = 0.0  # the share of the residual that stays in the direction
-    stretch: float = 1.0
+    kept: float = 0.0  # the share of the residual that is added to the direction
+    stretch: float = 1.0  # log length = stretch * prediction + shift
     shift: float = 0.0
 
     def __post_init__(self) -> None:
-        """Native code will trust these, and they may come from a damaged file."""
+        """Check the shapes, since native code trusts them and a file may be damaged."""
         count, dim = self.anchors.shape
         arrays = self.directions, self.lengths, self.heights, self.slope
         if [array.shape for array in arrays] != [(count, dim), (count, 1), (count,), (dim,)]:
@@ -53,13 +69,17 @@ class Carrier:
     def fit(
         cls, original: Matrix, trained: Matrix, ranked: Array, threads: int, progress: ProgressArg
     ) -> "Carrier":
-        """With some rows as `ranked`, only their lengths are trusted, and the longest most."""
+        """Fit the map that takes each row of `original` to that row of `trained`.
+
+        If `ranked` is empty, every anchor counts equally. Otherwise it lists the anchors in the
+        hierarchy: only their lengths are learned from, and longer anchors get more weight.
+        """
         anchors = directions_and_lengths(original, threads)[0]
         directions, lengths = directions_and_lengths(trained, threads)
         column = np.maximum(lengths, 1e-30).astype(np.float32)[:, None]
         with serial_blas():
             if len(ranked):
-                heights, slope = _ranked_heights(anchors, column[:, 0], ranked)
+                heights, slope = _fit_hierarchy_lengths(anchors, column[:, 0], ranked)
                 carrier = cls(anchors, directions, column, heights, slope, pull=0.5, smoothing=0.6)
             else:
                 ranked, logs = np.arange(len(anchors)), np.log(column[:, 0])
@@ -105,34 +125,66 @@ class Carrier:
     def carry(
         self, matrix: Matrix, rows: Array, out: Matrix, threads: int, progress: ProgressArg
     ) -> None:
-        """Writes the specialised form of `matrix[rows]`, none of them all zeros, to `out[rows]`."""
-        low, high = self._logs.min(), self._logs.max()
+        """Write the specialised form of `matrix[rows]` to `out[rows]`. No row may be all zeros."""
 
         def work(span: slice) -> None:
-            units = directions_and_lengths(matrix[rows[span]])[0]
-            weights, near, logs, closest = self._predict(units)
-            blended = blend(weights, near, self._moves)
-            if self.pull:
-                blended += blend(self._pulled(weights, near) - weights, near, self.directions)
-            directions, sizes = directions_and_lengths(blended + np.float32(self.kept) * units)
-            directions[sizes == 0] = units[sizes == 0]  # exact opposites cancel
-            lengths = np.exp(np.clip(self.stretch * logs + self.shift, low, high))[:, None]
-            known = np.square(units - self.anchors[closest]).sum(axis=1) < _SAME
-            directions[known] = self.directions[closest[known]]
-            lengths[known] = self.lengths[closest[known]]
-            out[rows[span]] = directions * lengths
+            out[rows[span]] = self._place(directions_and_lengths(matrix[rows[span]])[0])
 
         with serial_blas(), stage(progress, "carrying", len(rows)) as advance:
-            parallel_map(work, self._blocks(len(rows)), threads, _paced(advance, len(rows)))
+            collect = _with_time_warning(advance, len(rows))
+            parallel_map(work, self._blocks(len(rows)), threads, collect)
+
+    def _place(self, units: Matrix) -> Matrix:
+        """Return the specialised vectors of these unit rows."""
+        prediction = self._predict(units)
+        weights, near, _, log_lengths = prediction
+        blended = blend(weights, near, self._targets)
+        if self.pull:
+            blended += blend(self._by_generality(weights, near) - weights, near, self.directions)
+        directions, sizes = directions_and_lengths(blended + np.float32(self.kept) * units)
+        directions[sizes == 0] = units[sizes == 0]  # exact opposites cancel
+        limits = self._log_lengths.min(), self._log_lengths.max()
+        lengths = np.exp(np.clip(self.stretch * log_lengths + self.shift, *limits))[:, None]
+        self._fade_into_anchors(prediction, directions, lengths)
+        placed: Matrix = (directions * lengths).astype(np.float32)
+        return placed
+
+    def _fade_into_anchors(
+        self, prediction: _Prediction, directions: Matrix, lengths: Doubles
+    ) -> None:
+        """Move the predictions that are near an anchor towards its trained vector, in place.
+
+        This is Shepard interpolation: an anchor at the distance d has the weight (R / d - 1) ** 2
+        within the radius R, and the prediction has the weight 1.
+        """
+        _, near, squares, _ = prediction
+        closest, least = near[np.arange(len(near)), squares.argmin(axis=1)], squares.min(axis=1)
+        exact = least < _ROUNDING
+        directions[exact] = self.directions[closest[exact]]
+        lengths[exact] = self.lengths[closest[exact]]
+        rows = np.flatnonzero(~exact & (least < _FADE_RADIUS**2))
+        if not len(rows):
+            return
+        near = near[rows]
+        weights = np.square(np.maximum(_FADE_RADIUS / np.sqrt(squares[rows]) - 1, 0))
+        weights[self._is_duplicate[near]] = 0  # an exact match takes the first of them too
+        own = 1 / (1 + weights.sum(axis=1, keepdims=True))
+        weights *= own
+        mixed = own * directions[rows] + blend(weights.astype(np.float32), near, self.directions)
+        units, sizes = directions_and_lengths(mixed.astype(np.float32))
+        directions[rows[sizes > 0]] = units[sizes > 0]
+        anchors_part = (weights * self._log_lengths[near]).sum(axis=1, keepdims=True)
+        lengths[rows] = np.exp(own * np.log(lengths[rows]) + anchors_part)
 
     def _calibrated(self, ranked: Array, threads: int, progress: ProgressArg) -> "Carrier":
-        """Fitted on anchors that are left out of their own neighbourhoods."""
-        rows = ranked[np.linspace(0, len(ranked) - 1, min(len(ranked), _LEFT_OUT)).astype(int)]
-        guesses, products = np.empty(len(rows)), np.empty((2, len(rows)))
+        """Fit `kept`, `stretch` and `shift` on leave-one-out predictions of the anchors."""
+        count = min(len(ranked), _CALIBRATION_ROWS)
+        rows = ranked[np.linspace(0, len(ranked) - 1, count).astype(int)]
+        predicted, products = np.empty(len(rows)), np.empty((2, len(rows)))
 
         def work(span: slice) -> None:
             own = rows[span]
-            weights, near, guesses[span], _ = self._predict(self.anchors[own], own)
+            weights, near, _, predicted[span] = self._predict(self.anchors[own], own)
             blended = blend(weights, near, self.directions)
             residuals = self.anchors[own] - blend(weights, near, self.anchors)
             products[0, span] = ((self.directions[own] - blended) * residuals).sum(axis=1)
@@ -143,68 +195,73 @@ class Carrier:
         along, total = products.sum(axis=1)
         # Averaging shrinks lengths towards their mean. Undo that, so that words of a given true
         # length are right on average.
-        truth = self._logs[rows].astype(np.float64)
-        (variance, covariance), _ = np.cov(truth, guesses)
+        truth = self._log_lengths[rows].astype(np.float64)
+        (variance, covariance), _ = np.cov(truth, predicted)
         stretch = float(np.clip(variance / covariance, 1, _MAX_STRETCH)) if covariance > 0 else 1.0
         return replace(
             self,
-            kept=float(np.clip(along / total, 0, 1)) if total > _SAME else 1.0,
+            kept=float(np.clip(along / total, 0, 1)) if total > _ROUNDING else 1.0,
             stretch=stretch,
-            shift=float(truth.mean() - stretch * guesses.mean()),
+            shift=float(truth.mean() - stretch * predicted.mean()),
         )
 
-    def _predict(
-        self, units: Matrix, skip: Array | None = None
-    ) -> tuple[Matrix, Indices, Doubles, Indices]:
-        """Weights, their anchors, log lengths before the stretch, and the closest anchors."""
+    def _predict(self, units: Matrix, skip: Array | None = None) -> _Prediction:
+        """Reconstruct each row from its nearest anchors, without the one in `skip`."""
         k = min(self.neighbours, len(self.anchors) - (skip is not None))
         near, scores = top_k(units, self.anchors, k, "euclidean", skip=skip, ordered=False)
-        closest = near[np.arange(len(near)), scores.argmax(axis=1)]
-        squares = np.maximum(-2 * scores, _NEAR)
-        weights = barycenter_weights(self.anchors, units, near, self.regularisation, squares)
+        squares = -2 * scores
+        penalties = np.maximum(squares, _MIN_PENALTY)
+        weights = barycenter_weights(self.anchors, units, near, self.regularisation, penalties)
         smooth = (1 - self.smoothing) * weights + self.smoothing / k
-        logs = units @ self.slope + (smooth * self._unexplained[near]).sum(axis=1)
-        return weights, near, logs.astype(np.float64), closest
+        logs = units @ self.slope + (smooth * self._regression_errors[near]).sum(axis=1)
+        return _Prediction(weights, near, squares, logs.astype(np.float64))
 
-    def _pulled(self, weights: Matrix, near: Indices) -> Matrix:
-        """General words were in many pairs, so their directions are the surest."""
+    def _by_generality(self, weights: Matrix, near: Indices) -> Matrix:
+        """Reweight towards long anchors, whose directions were trained on the most pairs."""
         pulled = weights * self.lengths[near, 0] ** np.float32(self.pull)
         totals = pulled.sum(axis=1, keepdims=True)
         # Weights may be negative, and a total that nearly cancels would blow them up.
-        sound = totals > np.abs(pulled).sum(axis=1, keepdims=True) / _CANCELLING
-        result: Matrix = np.divide(pulled, totals, out=weights.copy(), where=sound)
+        stable = totals > np.abs(pulled).sum(axis=1, keepdims=True) / _MAX_WEIGHT_NORM
+        result: Matrix = np.divide(pulled, totals, out=weights.copy(), where=stable)
         return result
 
     def _blocks(self, count: int) -> list[slice]:
         return batch_slices(count, min(512, int(9e9 / self.anchors.size)))
 
     @locked_cached_property
-    def _moves(self) -> Matrix:
-        """One blend of these does for the directions' and the residual's."""
+    def _targets(self) -> Matrix:
+        """Blending these gives the blended directions minus the kept share of the anchors."""
         return self.directions - np.float32(self.kept) * self.anchors
 
     @locked_cached_property
-    def _logs(self) -> Array:
+    def _is_duplicate(self) -> Array:
+        """Whether an earlier anchor is identical, as "Tea" and "tea" are to an uncased encoder."""
+        first: dict[int, int] = {}
+        keys = (hash(anchor.tobytes()) for anchor in self.anchors)
+        return np.array([first.setdefault(key, row) != row for row, key in enumerate(keys)])
+
+    @locked_cached_property
+    def _log_lengths(self) -> Array:
         return np.log(self.lengths[:, 0])
 
     @locked_cached_property
-    def _unexplained(self) -> Array:
+    def _regression_errors(self) -> Array:
         errors: Array = self.heights - self.anchors @ self.slope
         return errors
 
 
-def _paced(advance: Advance, total: int) -> Callable[[slice, None], None]:
-    """Reports each finished block, and warns early if their pace makes the work long."""
-    first: tuple[float, int] | None = None  # that block also paid for setting up
-    judged = False
+def _with_time_warning(advance: Advance, total: int) -> Callable[[slice, None], None]:
+    """Return a callback that reports each block, and warns early if the job will be long."""
+    first: tuple[float, int] | None = None  # not timed, since it includes the setup
+    estimated = False
 
     def collect(span: slice, _: None) -> None:
-        nonlocal first, judged
+        nonlocal first, estimated
         advance(span.stop)
         if first is None:
             first = time.monotonic(), span.stop
-        elif not judged and (spent := time.monotonic() - first[0]) >= _TRIAL:
-            judged = True
+        elif not estimated and (spent := time.monotonic() - first[0]) >= _TRIAL_SECONDS:
+            estimated = True
             warn_if_slow(
                 spent * total / (span.stop - first[1]),
                 f"carrying {total:,} vectors",
@@ -214,10 +271,11 @@ def _paced(advance: Advance, total: int) -> Callable[[slice, None], None]:
     return collect
 
 
-def _ranked_heights(anchors: Matrix, lengths: Array, ranked: Array) -> tuple[Array, Array]:
-    """Heights and their slope, from the plain lengths of the words in the hierarchy.
+def _fit_hierarchy_lengths(anchors: Matrix, lengths: Array, ranked: Array) -> tuple[Array, Array]:
+    """Return the regression's targets and coefficients, from the anchors in the hierarchy.
 
-    Logs would spend the fit on the noise among leaves. Other words get the slope's own guess.
+    It fits lengths, because their logarithms would magnify the noise among the short leaves.
+    The target of an anchor outside the hierarchy is the regression's own prediction.
     """
     known = lengths[ranked]
     known = known * np.float32(np.log(known).std() / (known.std() or 1))
@@ -229,15 +287,17 @@ def _ranked_heights(anchors: Matrix, lengths: Array, ranked: Array) -> tuple[Arr
 
 
 def _ridge(points: Matrix, values: Array) -> Array:
-    """The slope of a ridge regression, by conjugate gradients so that any dimension fits."""
+    """Return ridge regression coefficients. Conjugate gradients need no dim x dim matrix."""
     from scipy.sparse.linalg import LinearOperator, cg
 
-    def back(per_point: Array) -> Array:
+    def transposed_product(per_point: Array) -> Array:
         product: Array = (per_point - per_point.mean()) @ points
         return product
 
     normal = LinearOperator(
-        (points.shape[1],) * 2, lambda slope: back(points @ slope) + slope, dtype=np.float32
+        (points.shape[1],) * 2,
+        lambda slope: transposed_product(points @ slope) + slope,
+        dtype=np.float32,
     )
-    slope: Array = cg(normal, back(values), atol=0.0, maxiter=60)[0]
+    slope: Array = cg(normal, transposed_product(values), atol=0.0, maxiter=60)[0]
     return slope

@@ -112,12 +112,13 @@ def fit(
 
 
 def ranked_rows(pairs: list[Indices], rows: Array, options: Options) -> Array:
-    """The places in `rows` of the words in a hypernym pair, for carrying after whitening.
+    """Return `Carrier.fit`'s `ranked`: the positions in `rows` of the words in a hypernym pair.
 
-    Without whitening there are none, so that the released presets carry as they did.
+    The uniform method treats all trained words alike, so for it the result is empty.
     """
+    by_hierarchy = options.whiten if options.carrying == "auto" else options.carrying == "hierarchy"
     hypernyms = pairs[RELATIONS.index("hypernyms")]
-    return np.flatnonzero(np.isin(rows, hypernyms) & options.whiten)
+    return np.flatnonzero(np.isin(rows, hypernyms) & by_hierarchy)
 
 
 def _warn_if_one_way(matrix: Matrix) -> None:

@@ -29,6 +29,9 @@ PRESETS["refined"] = PRESETS["balanced"] | {
 }
 
 
+_CARRYING_HELP = "how to carry: uniform, hierarchy, or auto (hierarchy after whitening)"
+
+
 class ByPreset(Enum):
     """The default of an option that presets differ in. None will not do: it is a margin's value."""
 
@@ -69,6 +72,7 @@ def _option(default: Any, kind: type, help: str, *allowed: Any) -> Any:
 class Options:
     preset: str = _option("paper", str, "paper, balanced or refined", *PRESETS)
     unseen: str = _option("keep", str, "keep or carry the words in no pair", "keep", "carry")
+    carrying: str = _option("auto", str, _CARRYING_HELP, "auto", "uniform", "hierarchy")
     whiten: bool = _option(False, bool, "whiten the vectors first")
     preserve: float = _option(0.0, float, "share of the original direction mixed back in", 0, 1)
     prefix: str = _option("", str, "a prefix, such as en_, that only one side's words have")

@@ -64,7 +64,8 @@ def test_hidden_words_find_their_ancestors(sample, model):
 def test_calibration_undoes_the_shrinking_of_lengths(model):
     carrier = model._model.carrier
     rows = np.arange(1, len(carrier.anchors), 3)
-    guesses = carrier.stretch * carrier._predict(carrier.anchors[rows], rows)[2] + carrier.shift
+    predicted = carrier._predict(carrier.anchors[rows], rows).log_lengths
+    guesses = carrier.stretch * predicted + carrier.shift
     truth = np.log(carrier.lengths[rows, 0])
     assert carrier.stretch > 1.5
     assert np.polyfit(truth, guesses, 1)[0] == pytest.approx(1, abs=0.15)
