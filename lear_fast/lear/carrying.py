@@ -6,8 +6,6 @@ regression that is corrected by the anchors' errors predicts the length. Very ne
 prediction fades into the anchor's trained vector. docs/specialise.md describes the method.
 """
 
-import time
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -17,14 +15,13 @@ from ..numerics.rows import Array, Doubles, Indices, Matrix, as_matrix, directio
 from ..numerics.search import top_k
 from ..numerics.weights import barycenter_weights, blend
 from ..support.checks import check_int
-from ..support.progress import Advance, ProgressArg, stage, warn_if_slow
+from ..support.progress import ProgressArg, stage
 from ..support.states import State, check_version
 from ..support.threads import batch_slices, locked_cached_property, parallel_map, serial_blas
 
 _CALIBRATION_ROWS = 2000  # anchors that are predicted from the others, to calibrate on
 _MAX_STRETCH = 4.0  # where lengths can hardly be predicted, more would only amplify the noise
 _MAX_WEIGHT_NORM = 20  # the largest L1 norm of reweighted weights that sum to 1
-_TRIAL_SECONDS = 1.0  # of carrying, from which the total time is estimated
 _ROUNDING = 1e-8  # a smaller squared distance between directions is rounding error
 _MIN_PENALTY = 1e-4  # keeps each system of weights well conditioned
 _FADE_RADIUS = 0.1  # between directions (a cosine of 0.995); beyond it, only the prediction counts
@@ -130,9 +127,11 @@ class Carrier:
         def work(span: slice) -> None:
             out[rows[span]] = self._place(directions_and_lengths(matrix[rows[span]])[0])
 
-        with serial_blas(), stage(progress, "carrying", len(rows)) as advance:
-            collect = _with_time_warning(advance, len(rows))
-            parallel_map(work, self._blocks(len(rows)), threads, collect)
+        job = f"carrying {len(rows):,} vectors"
+        advice = "it is quicker to carry only those that you need, with Specialiser.transform"
+        reporting = stage(progress, "carrying", len(rows), job=job, advice=advice)
+        with serial_blas(), reporting as advance:
+            parallel_map(work, self._blocks(len(rows)), threads, lambda span, _: advance(span.stop))
 
     def _place(self, units: Matrix) -> Matrix:
         """Return the specialised vectors of these unit rows."""
@@ -248,27 +247,6 @@ class Carrier:
     def _regression_errors(self) -> Array:
         errors: Array = self.heights - self.anchors @ self.slope
         return errors
-
-
-def _with_time_warning(advance: Advance, total: int) -> Callable[[slice, None], None]:
-    """Return a callback that reports each block, and warns early if the job will be long."""
-    first: tuple[float, int] | None = None  # not timed, since it includes the setup
-    estimated = False
-
-    def collect(span: slice, _: None) -> None:
-        nonlocal first, estimated
-        advance(span.stop)
-        if first is None:
-            first = time.monotonic(), span.stop
-        elif not estimated and (spent := time.monotonic() - first[0]) >= _TRIAL_SECONDS:
-            estimated = True
-            warn_if_slow(
-                spent * total / (span.stop - first[1]),
-                f"carrying {total:,} vectors",
-                "it is quicker to carry only those that you need, with Specialiser.transform",
-            )
-
-    return collect
 
 
 def _fit_hierarchy_lengths(anchors: Matrix, lengths: Array, ranked: Array) -> tuple[Array, Array]:

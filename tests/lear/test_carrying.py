@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 from problems import random_matrix, random_problem
 
 import lear_fast as lf
-from lear_fast.lear import carrying
+from lear_fast.support import progress
 
 
 def test_long_carrying_says_so_once_and_at_its_start(monkeypatch):
@@ -18,7 +18,7 @@ def test_long_carrying_says_so_once_and_at_its_start(monkeypatch):
 
     def carry(seconds_a_block):
         clock = SimpleNamespace(monotonic=count(0, seconds_a_block).__next__)
-        monkeypatch.setattr(carrying, "time", clock)
+        monkeypatch.setattr(progress, "time", clock)
         model.transform(new)
 
     with pytest.warns(UserWarning, match="10,240 vectors will take about 3 minutes") as caught:
