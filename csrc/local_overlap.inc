@@ -3,6 +3,10 @@
 constexpr size_t kMaxSteps = 100;
 constexpr size_t kTileBytes = 1 << 18;  // of points, which stay in the cache for the whole batch
 
+// How far a guaranteed bound on the squared error may exceed the tolerance's square. The bound is
+// loose, by about this much for word vectors at the default regularisation.
+constexpr int kBoundSlack = 100;
+
 enum class Pass {
   kMean,     // mean += each listed point, times its factor
   kProduct,  // image += the same, times the point's product with the direction
@@ -97,6 +101,15 @@ bool begin(const OverlapSolver<T>& solver, const Batch<T>& batch, size_t q) {
   return true;
 }
 
+// With A = Ct C + lambda I, the weights' squared error is at most residual A^-1 residual. `size`
+// estimates that, but is far too low where a few long points inflate the preconditioner. Since
+// A >= lambda I, residual^2 / lambda bounds it for any points. NaN never counts as converged.
+template <class T>
+bool converged(const Descent<T>& own, size_t stride) {
+  return own.size <= own.goal &&
+         dot(own.residual, own.residual, stride) <= kBoundSlack * own.goal * own.ridge;
+}
+
 // The part of (Ct C + lambda I) direction that needs no listed point.
 template <class T>
 void start_product(const OverlapSolver<T>& solver, const Descent<T>& own) {
@@ -137,7 +150,7 @@ void solve_batch(const OverlapSolver<T>& solver, const Batch<T>& batch) {
   for (size_t step = 0, active = queries; step < kMaxSteps && active; ++step) {
     active = 0;
     for (size_t q = 0; q < queries; ++q) {
-      active += descents[q].active = batch.solved[q] && descents[q].size > descents[q].goal;
+      active += descents[q].active = batch.solved[q] && !converged(descents[q], stride);
       if (descents[q].active) start_product(solver, descents[q]);
     }
     visit<Pass::kProduct>(solver, batch);
@@ -146,7 +159,7 @@ void solve_batch(const OverlapSolver<T>& solver, const Batch<T>& batch) {
     }
   }
   for (size_t q = 0; q < queries; ++q) {
-    batch.solved[q] = descents[q].active = batch.solved[q] && descents[q].size <= descents[q].goal;
+    batch.solved[q] = descents[q].active = batch.solved[q] && converged(descents[q], stride);
     list_points(solver, batch, q, true);
   }
   visit<Pass::kSpread>(solver, batch);

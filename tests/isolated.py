@@ -19,7 +19,7 @@ import pytest
 from problems import native_trainer, random_matrix, random_pairs, random_problem
 
 import lear_fast as lf
-from lear_fast.support import progress
+from lear_fast.support.progress_bar import ProgressBar
 
 
 def long_specialise():
@@ -91,7 +91,7 @@ def fork():
     drawing, forked = threading.Event(), threading.Event()
 
     def draw():
-        with progress._Bar.get_lock():
+        with ProgressBar.get_lock():
             drawing.set()
             forked.wait()
 

@@ -1,4 +1,4 @@
-"""The training loop. Python drives it in short slices, which gives progress and Ctrl-C."""
+"""The training loop. Python runs it in short slices, to report progress and allow Ctrl-C."""
 
 import math
 import time
@@ -11,20 +11,19 @@ from ..numerics.scores import DISTANCES
 from ..space.reports import SpecialiseReport
 from ..space.vectors import Vectors, checked_lengths, vocabulary_of, with_rows
 from ..support.native import chosen_kernels, core
-from ..support.progress import ProgressArg, stage, warn_if_slow
+from ..support.progress import ProgressArg, stage
 from ..support.threads import batch_slices, parallel_map, thread_count
 from .matching import Match, match
 from .options import Options
 
 _SLICE = 0.1  # seconds
-_TRIAL = 1.0  # seconds of training from which the rest is foretold
 _MAX_LENGTH = 1e18  # its square must fit a float32
 
 
 def train(
     vectors: Vectors, constraints: Constraints, options: Options, progress: ProgressArg
 ) -> tuple[Vectors, Match]:
-    """The specialised vectors with unseen words kept, and the pairs that were trained."""
+    """Specialise the vectors, leaving unseen words as they are. Also return the matched pairs."""
     threads, kernels = thread_count(options.threads), chosen_kernels()
     weights = np.empty_like(vectors.matrix)
     lengths = checked_lengths(vectors, threads, weights)
@@ -55,7 +54,11 @@ def train_rows(
     options: Options,
     progress: ProgressArg,
 ) -> list[float]:
-    """Trains `weights`, the directions of `original`, in place. The pairs hold the `named` rows."""
+    """Train `weights` in place and return each epoch's loss.
+
+    `weights` starts as the normalised rows of `original`, whose norms are `lengths`. `named`
+    lists the rows that occur in `pairs`.
+    """
     loss = run_epochs(make_trainer(weights, original, lengths, pairs, options), options, progress)
 
     def finish(span: slice) -> None:
@@ -94,9 +97,10 @@ def make_trainer(
 
 
 def run_epochs(trainer: core.Trainer, options: Options, progress: ProgressArg) -> list[float]:
-    losses, rounds, spent = [], 1, 0.0
+    """Run all the epochs and return the mean loss of each."""
+    losses, rounds = [], 1
     total = options.epochs * trainer.batches
-    with stage(progress, "training", total) as advance:
+    with stage(progress, "training", total, advice=_speed_advice(options)) as advance:
         for epoch in range(options.epochs):
             trainer.shuffle(epoch)
             done = 0
@@ -107,17 +111,13 @@ def run_epochs(trainer: core.Trainer, options: Options, progress: ProgressArg) -
                 rounds = math.ceil((done - before) / trainer.round_size / seconds * _SLICE)
                 if not math.isfinite(trainer.loss):
                     raise _diverged(options)
-                so_far = epoch * trainer.batches + done
-                if spent < _TRIAL <= spent + seconds:
-                    warn_if_slow((spent + seconds) * total / so_far, "training", _quicker(options))
-                spent += seconds
-                advance(so_far, trainer.loss)
+                advance(epoch * trainer.batches + done, trainer.loss)
             losses.append(trainer.loss)
     return losses
 
 
 def preserve(specialised: Matrix, original: Matrix, share: float) -> Matrix:
-    """Directions mixed with the original ones, at the specialised lengths."""
+    """Mix a `share` of the original directions into the specialised ones, keeping their norms."""
     directions, lengths = directions_and_lengths(specialised)
     originals = directions_and_lengths(original)[0]
     mixed, sizes = directions_and_lengths(
@@ -128,7 +128,8 @@ def preserve(specialised: Matrix, original: Matrix, share: float) -> Matrix:
     return mixed
 
 
-def _quicker(options: Options) -> str:
+def _speed_advice(options: Options) -> str:
+    """Suggest the change of options that would save the most time."""
     if options.batch_size > 128:  # a pair's share of mining grows with the batch
         return "a batch_size of 128 or less is quicker"
     if options.preset == "paper" and options.epochs == 5:

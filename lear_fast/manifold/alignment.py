@@ -1,9 +1,15 @@
-"""The alignment matrix: the sum of each neighbourhood's cost."""
+"""The alignment matrix, which sums the reconstruction cost of every neighbourhood."""
 
 import numpy as np
 
 from ..numerics.rows import Doubles, Indices, Matrix
-from ..numerics.weights import Multiple, Overlap, barycenter_weights, block_size, multiple_weights
+from ..numerics.weights import (
+    MultipleWeights,
+    OverlapSolver,
+    barycenter_weights,
+    block_size,
+    multiple_weights,
+)
 from ..support.native import chosen_kernels, core
 from ..support.progress import ProgressArg, stage
 from ..support.threads import batch_slices, parallel_map
@@ -16,37 +22,37 @@ _NEGLIGIBLE = 1e-11  # of the variance, as in pyx/multiple.pyx
 def matrix(
     points: Doubles,
     near: Indices,
-    overlap: Overlap | None,
+    overlap: OverlapSolver | None,
     regularisation: float,
     eta: float | None,
     threads: int,
     progress: ProgressArg,
 ) -> Doubles:
-    """The lower triangle of the matrix of Eq. 6; of plain LLE's, if `eta` is None.
+    """Build the lower triangle of MLLE's alignment matrix (Eq. 6), or LLE's if `eta` is None.
 
-    Each row of `near` ascends. Blocks are added in order, whichever thread made them.
+    Each row of `near` must be sorted. Blocks are added in order, so threads do not change the sum.
     """
     (count, k), dim = near.shape, points.shape[1]
     total = np.zeros((count, count))
-    even = _evened(points) if overlap and eta == 0 else np.empty((count, 0), np.float32)
-    rank = even.shape[1]
+    white = _whitened(points) if overlap and eta == 0 else np.empty((count, 0), np.float32)
+    rank = white.shape[1]
 
-    def work(span: slice) -> Multiple:
+    def work(span: slice) -> MultipleWeights:
         if eta is None:
             w = barycenter_weights(points, points[span], near[span], regularisation)
-            return Multiple(w, np.ones(len(w), np.int32), w[:, :, None] * w[:, None, :])
+            return MultipleWeights(w, np.ones(len(w), np.int32), w[:, :, None] * w[:, None, :])
         if overlap and min(rank, k - rank) >= WIDE:
-            rough = points[span].astype(np.float32)
-            w, solved = overlap.solve(rough, near[span], regularisation, 1e-6)
+            queries = points[span].astype(np.float32)
+            w, solved = overlap.solve(queries, near[span], regularisation, 1e-6)
             w = np.take_along_axis(w, near[span], axis=1).astype(np.float64)
             means, blocks = np.empty_like(w), np.empty((w.size, core.padded(k)), np.float32)
             if solved.all() and core.alignment_blocks(
-                even, even[span], near[span], w, means, blocks, chosen_kernels()
+                white, white[span], near[span], w, means, blocks, chosen_kernels()
             ):
-                return Multiple(means, np.full(len(w), k - rank, np.int32), blocks)
+                return MultipleWeights(means, np.full(len(w), k - rank, np.int32), blocks)
         return multiple_weights(points, points[span], near[span], regularisation, eta, True)
 
-    def collect(span: slice, local: Multiple) -> None:
+    def collect(span: slice, local: MultipleWeights) -> None:
         assert local.blocks is not None
         core.add_blocks(total, near[span], local.blocks.reshape(-1, local.blocks.shape[-1]))
         own = np.arange(span.start, span.stop)[:, None]
@@ -62,11 +68,11 @@ def matrix(
     return total
 
 
-def _evened(points: Doubles) -> Matrix:
-    """The points on their principal axes, each at unit variance, less the axes that have none.
+def _whitened(points: Doubles) -> Matrix:
+    """Project the points on their principal axes at unit variance, dropping axes with none.
 
-    No neighbourhood's null space changes, and float32 can now find it. Sentence encoders need
-    this: they have a few dead directions, and more that are nearly so.
+    This keeps each neighbourhood's null space and makes it well enough conditioned for float32.
+    Sentence encoders need it: they have a few directions of zero or nearly zero variance.
     """
     centred = points - points.mean(axis=0)
     variances, axes = np.linalg.eigh(centred.T @ centred / len(points))

@@ -1,6 +1,6 @@
-"""The memory and the time that a window needs, told before the work starts."""
+"""Estimates of the memory and time that a window needs, made before the work starts."""
 
-from ..numerics.weights import Overlap
+from ..numerics.weights import OverlapSolver
 from ..support.limits import cpus, memory
 from ..support.progress import warn_if_slow
 from .alignment import WIDE
@@ -10,6 +10,7 @@ _RATE = 6e10  # float32 operations a second on one thread; the counts below are 
 
 
 def check_size(count: int, k: int, dim: int, threads: int) -> None:
+    """Raise ValueError if a window of `count` points exceeds the limit or the memory."""
     needed = 8 * (2 * count**2 + 2 * count * k + 4 * count * dim + 4 * threads * k * (k + dim))
     if count > MAX_WINDOW or needed > memory():
         raise ValueError(
@@ -19,8 +20,8 @@ def check_size(count: int, k: int, dim: int, threads: int) -> None:
         )
 
 
-def fitting(count: int, k: int, dim: int, components: int, modified: bool) -> float:
-    """Seconds on one thread, roughly."""
+def fit_seconds(count: int, k: int, dim: int, components: int, modified: bool) -> float:
+    """Estimate the seconds that fitting takes on one thread."""
     least = min(k, dim)
     if not modified:
         block = 50 * k**2
@@ -28,18 +29,19 @@ def fitting(count: int, k: int, dim: int, components: int, modified: bool) -> fl
         block = 10 * k * dim * least + 40 * least**3
     else:
         block = (2 * k * dim**2 + k**2 * dim) * (1 if min(dim, k - dim) >= WIDE else 3)
-    return count * placing(count, k, dim, False) + (count * block + 10 * count**3) / _RATE
+    return count * transform_seconds(count, k, dim, False) + (count * block + 10 * count**3) / _RATE
 
 
-def placing(count: int, k: int, dim: int, multiple: bool) -> float:
-    """The same, for each point."""
+def transform_seconds(count: int, k: int, dim: int, multiple: bool) -> float:
+    """Estimate the seconds that transforming one point takes on one thread."""
     least = min(k, dim)
-    if not multiple and Overlap.pays(count, k, dim):
+    if not multiple and OverlapSolver.is_faster(count, k, dim):
         return (60 * k + 6 * count) * dim / _RATE
     return (2 * count * dim + 4 * k * dim * least + 4 * least**3) / _RATE
 
 
-def warn_of(seconds: float, threads: int, dim: int) -> None:
+def announce(seconds: float, threads: int, dim: int) -> None:
+    """Warn if work estimated at `seconds` on one thread will take long."""
     warn_if_slow(
         seconds / min(threads, cpus()),
         f"embedding these vectors of {dim:,} dimensions on their manifold",

@@ -1,4 +1,4 @@
-"""Spectra: of the neighbourhoods, and of the alignment matrix, whose least is the embedding."""
+"""Eigenvalue problems: the neighbourhoods' spectra and the alignment matrix's null space."""
 
 from contextlib import suppress
 
@@ -12,7 +12,7 @@ from ..support.threads import batch_slices, parallel_map
 
 
 def find_eta(points: Doubles, near: Indices, components: int, threads: int) -> float:
-    """The median ratio of a neighbourhood's variance past its leading components to theirs."""
+    """Return MLLE's eta, the median ratio of a neighbourhood's residual to leading variance."""
     k, dim = near.shape[1], points.shape[1]
     if components >= min(k, dim):
         return 0.0
@@ -29,7 +29,10 @@ def find_eta(points: Doubles, near: Indices, components: int, threads: int) -> f
 
 
 def null_space(matrix: Doubles, components: int) -> Doubles:
-    """The least eigenvectors of a lower triangle, but for the constant one. Spoils `matrix`."""
+    """Return the eigenvectors with the smallest eigenvalues, leaving out the constant one.
+
+    Only the lower triangle of `matrix` is read, and it is overwritten.
+    """
     count = len(matrix)
     # Lift the constant vector out of the way: among equal eigenvalues it need not come first.
     matrix += 2 * np.trace(matrix) / count
@@ -37,15 +40,20 @@ def null_space(matrix: Doubles, components: int) -> Doubles:
     width = int(np.clip(4e8 / count**2, 2, 32))
     for size in range(count, 0, -width):
         _tridiagonal.reduce_panel(matrix, size, min(width, size), off, tau)
-    vectors = np.ascontiguousarray(_least_eigenvectors(matrix.diagonal(), off[:-1], components).T)
+    vectors = np.ascontiguousarray(
+        _smallest_eigenvectors(matrix.diagonal(), off[:-1], components).T
+    )
     for span in batch_slices(components, int(2e9 / count**2)):
         _tridiagonal.restore(matrix, tau, vectors[span])
     peaks = np.take_along_axis(vectors, np.abs(vectors).argmax(axis=1)[:, None], axis=1)
     return np.ascontiguousarray((vectors * np.sign(peaks)).T)
 
 
-def _least_eigenvectors(diagonal: Doubles, off: Doubles, count: int) -> Doubles:
-    """The fast solver can fail in silence where eigenvalues are equal, as duplicates make them."""
+def _smallest_eigenvectors(diagonal: Doubles, off: Doubles, count: int) -> Doubles:
+    """Return a tridiagonal matrix's eigenvectors for its `count` smallest eigenvalues.
+
+    LAPACK's fast driver can silently fail on repeated eigenvalues, so its result is checked.
+    """
     columns: Doubles
     with suppress(np.linalg.LinAlgError):
         wanted = {"select": "i", "select_range": (0, count - 1)}

@@ -1,4 +1,4 @@
-"""Nearest neighbours: Euclidean, and geodesic by Eq. 2. Each row of them ascends."""
+"""Euclidean and geodesic (Eq. 2) nearest neighbours, each listed in ascending row order."""
 
 import numpy as np
 
@@ -22,9 +22,9 @@ def euclidean_neighbours(points: Doubles, k: int, threads: int) -> Indices:
 
 
 def neighbour_graph(points: Doubles, threads: int) -> tuple[Array, Indices, Doubles]:
-    """A connected, undirected graph in compressed sparse rows, with its edges' lengths.
+    """Build a connected, undirected neighbour graph: CSR offsets, targets and edge lengths.
 
-    Duplicates are joined by edges of length zero, which are edges all the same.
+    Duplicate points are joined by explicit edges of length zero.
     """
     count = len(points)
     near = euclidean_neighbours(points, min(GRAPH_DEGREE, count - 1), threads)
@@ -42,7 +42,7 @@ def neighbour_graph(points: Doubles, threads: int) -> tuple[Array, Indices, Doub
 
 
 def _shortest_bridges(points: Doubles, edges: Array) -> Array:
-    """Each component's shortest link to another: one step of Borůvka's algorithm."""
+    """Find each component's shortest link to another: one step of Borůvka's algorithm."""
     from scipy.sparse import coo_matrix
     from scipy.sparse.csgraph import connected_components
 
@@ -62,6 +62,7 @@ def _shortest_bridges(points: Doubles, edges: Array) -> Array:
 
 
 def geodesics(starts: Array, targets: Indices, lengths: Doubles, threads: int) -> Doubles:
+    """Return the lengths of the shortest paths between all pairs of nodes."""
     count = len(starts) - 1
     distances = np.empty((count, count))
     parallel_map(
@@ -73,7 +74,7 @@ def geodesics(starts: Array, targets: Indices, lengths: Doubles, threads: int) -
 
 
 def geodesic_neighbours(points: Doubles, k: int, threads: int) -> Indices:
-    """The k nearest by f(i, j) / sqrt(m_i m_j), where m_i is the mean geodesic distance from i."""
+    """Find the k nearest by f(i, j) / sqrt(m_i m_j), with m_i the mean geodesic distance from i."""
     distances = geodesics(*neighbour_graph(points, threads), threads)
     means = distances.mean(axis=1)
     scale = 1 / np.sqrt(np.where(means > 0, means, 1))  # m_i does not change row i's order

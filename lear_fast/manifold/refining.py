@@ -1,4 +1,4 @@
-"""`refine`: fit on a window of the vocabulary, then place its words."""
+"""`refine`: fit on a window of the vocabulary, then transform all its words."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -39,14 +39,67 @@ def refine(
     threads: int | None = None,
     progress: ProgressArg = None,
 ) -> Vectors:
-    """Re-embed vectors on their own manifold, by "mlle", "lle" or "whiten".
+    """Re-embed vectors on their own manifold, or whiten them.
 
-    `window` is the rows to fit on, as (start, stop); the default expects the commonest words
-    first. With `words`, the result holds only those.
+    The method is fitted on a window of rows and then applied to every word.
 
-    The next five are GeodesicMLLE's, and "whiten" takes none of them. By default `n_neighbors` is
-    half the window or 1.5 times the dimension, `n_components` the dimension, `metric` "geodesic"
-    (for "lle", "euclidean"), `weights` "single" and `regularisation` 0.001.
+    Parameters
+    ----------
+    vectors : Vectors, array, data frame, dict, gensim or spaCy model, or path
+        The vectors to refine. They are not modified.
+    method : {"mlle", "lle", "whiten"}, default "mlle"
+        Geodesic modified LLE, standard LLE, or whitening, which is much faster.
+    window : (int, int), optional
+        The rows to fit on, as (start, stop). The default assumes that the most frequent words
+        come first.
+    words : iterable, optional
+        Refine and return only these words.
+    n_neighbors : int, optional
+        The size of a neighbourhood; by default half the window or 1.5 times the dimension,
+        whichever is larger. This option and the next four do not apply to "whiten".
+    n_components : int, optional
+        The output dimension; by default the input's.
+    metric : {"geodesic", "euclidean"}, optional
+        The distance that chooses neighbours within the window; by default "geodesic" for "mlle"
+        and "euclidean" for "lle".
+    weights : {"single", "multiple"}, optional
+        The weights that embed each word, as in `GeodesicMLLE`; by default "single".
+    regularisation : float, optional
+        The ridge on the single weights; by default 0.001.
+    threads : int, optional
+        The number of threads; by default, all usable CPUs. It does not change the result.
+    progress : bool, None or callable, default None
+        Whether to show a progress bar; None shows one on a terminal. A callable receives
+        each `Progress` instead.
+
+    Returns
+    -------
+    Vectors
+        The refined vectors. All-zero rows stay zero, and `report` records the options used.
+
+    Raises
+    ------
+    ValueError
+        If an option is invalid, a vector is not finite, or the window is too large or has fewer
+        than two distinct nonzero vectors.
+    KeyError
+        If one of `words` is not in the vocabulary.
+
+    See Also
+    --------
+    GeodesicMLLE, Whitener : The same methods as transformers that can be kept for later vectors.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import lear_fast as lf
+    >>> matrix = np.random.default_rng(0).normal(size=(200, 8))
+    >>> vectors = lf.Vectors([f"word{row}" for row in range(200)], matrix)
+    >>> refined = lf.refine(vectors, window=(0, 100), n_components=4)
+    >>> refined.matrix.shape
+    (200, 4)
+    >>> refined.report.options["n_neighbors"]
+    50
     """
     check_choice("method", method, METHODS)
     given = zip(
@@ -64,12 +117,12 @@ def refine(
     usable = np.flatnonzero(lengths)
     if window is None:
         window = _default_window(usable, matrix.shape[1], method)
-    start, stop = _checked(window, len(vectors))
+    start, stop = _checked_window(window, len(vectors))
     fitted = usable[(start <= usable) & (usable < stop)]
     if len(fitted) < 2:
         raise ValueError(
             f"rows {start}:{stop} hold {len(fitted)} vectors that are not all zeros: "
-            "refining needs two at least"
+            "refining needs at least two"
         )
     chosen = vectors.words if words is None else list(dict.fromkeys(as_words(words)))
     rows = np.arange(len(chosen))
@@ -80,24 +133,26 @@ def refine(
         whitening = Whitening.fit(matrix, fitted, threads, progress)
         refined = whitening.apply(matrix, threads, progress, None if words is None else rows)
     else:
-        from .chart import Chart, Solving  # SciPy is slow to import
+        from .fitted_window import FittedWindow, SolverOptions  # SciPy is slow to import
 
         metric = "geodesic" if method == "mlle" else "euclidean"
         options = {"metric": metric, "weights": "single", "regularisation": 1e-3, **options}
-        solving = Solving.checked(options["weights"], options["regularisation"], threads, progress)
-        chart, _ = Chart.fit(
+        solver = SolverOptions.checked(
+            options["weights"], options["regularisation"], threads, progress
+        )
+        model, _ = FittedWindow.fit(
             matrix[fitted],
             n_neighbors,
             n_components,
             options["metric"],
-            solving,
+            solver,
             modified=method == "mlle",
             to_place=len(placing),
         )
-        refined = np.zeros((len(rows), chart.embedding.shape[1]), np.float32)
-        chart.place(matrix, rows[placing], refined, placing, solving)
-        options |= {"n_neighbors": chart.k, "n_components": refined.shape[1]}
-        options["regularisation"] = solving.regularisation
+        refined = np.zeros((len(rows), model.embedding.shape[1]), np.float32)
+        model.place(matrix, rows[placing], refined, placing, solver)
+        options |= {"n_neighbors": model.k, "n_components": refined.shape[1]}
+        options["regularisation"] = solver.regularisation
         options = {name: options[name] for name in LOCAL_OPTIONS}
     report = RefineReport(method, (start, stop), len(placing), len(rows) - len(placing), options)
     if words is None:
@@ -108,7 +163,7 @@ def refine(
 
 
 def _default_window(usable: Array, dim: int, method: str) -> tuple[int, int]:
-    """MLLE needs more neighbours than dimensions, so its window grows with the dimension."""
+    """Choose the rows to fit on. MLLE's window grows with the dimension, as its k must."""
     if len(usable) == 0:
         raise ValueError("there is no vector to refine, or all are zeros")
     if method == "whiten":
@@ -120,7 +175,7 @@ def _default_window(usable: Array, dim: int, method: str) -> tuple[int, int]:
     return int(rows[0]), int(rows[-1]) + 1
 
 
-def _checked(window: Any, count: int) -> tuple[int, int]:
+def _checked_window(window: Any, count: int) -> tuple[int, int]:
     if not isinstance(window, tuple | list) or len(window) != 2:
         raise ValueError(f"window is {quoted(window)}: give (start, stop)")
     start, stop = (check_int("each end of the window", end, 0) for end in window)

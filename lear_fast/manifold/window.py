@@ -1,17 +1,20 @@
-"""From a window's vectors to the distinct points that are embedded."""
+"""Normalisation of a window's vectors, and removal of its duplicates."""
 
 import numpy as np
 
 from ..numerics.rows import Array, Doubles
 from ..support.threads import batch_slices, parallel_map
 
-# Of a vector's length. An encoder gives one text vectors this far apart, in different batches.
+# Relative to a vector's length. One text encoded in two batches can differ by this much.
 _SAME = 1e-5
-_ROUNDING = 1e-7  # of a distance that is found from products
+_ROUNDING = 1e-7  # the relative error of a distance computed from dot products
 
 
-def frame(window: Array) -> tuple[Doubles, float]:
-    """An origin and a unit. Weights depend on neither, and rounding is least with these."""
+def centre_and_scale(window: Array) -> tuple[Doubles, float]:
+    """Return the window's mean and its largest deviation from it.
+
+    The weights depend on neither, and normalising by them minimises rounding error.
+    """
     if np.array_equal(window.min(axis=0), window.max(axis=0)):
         raise ValueError("the window's vectors are all the same: choose another window")
     with np.errstate(over="ignore", invalid="ignore"):
@@ -23,10 +26,10 @@ def frame(window: Array) -> tuple[Doubles, float]:
 
 
 def distinct_rows(points: Doubles, zero: Doubles, threads: int) -> tuple[Array, Array]:
-    """The rows that repeat no earlier one, and for each row its place among those.
+    """Return the rows that duplicate no earlier row, and each row's index among them.
 
-    A neighbourhood full of copies would give all points near it one place. The points are
-    centred, and `zero` is where that took the zero vector.
+    A neighbourhood full of duplicates would map all nearby points to one place. `points` are
+    centred, and `zero` is the origin in their coordinates.
     """
     squares = np.einsum("nd,nd->n", points, points)
     with np.errstate(over="ignore"):
@@ -43,7 +46,7 @@ def distinct_rows(points: Doubles, zero: Doubles, threads: int) -> tuple[Array, 
     parallel_map(work, batch_slices(len(points), 128), threads)
     while (first != first[first]).any():
         first = first[first]
-    kept, became = np.unique(first, return_inverse=True)
+    kept, inverse = np.unique(first, return_inverse=True)
     if len(kept) < 2:
         raise ValueError("the window's vectors are all the same: choose another window")
-    return kept, became
+    return kept, inverse

@@ -1,1 +1,1 @@
-"""Arrays only: no word and no file. The top-k search and the local weights exist here alone."""
+"""Numerical routines on arrays. Nothing here deals with words or files."""

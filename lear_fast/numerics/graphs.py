@@ -1,4 +1,4 @@
-"""Directed graphs given as (from, to) rows: what they reach, and their cycles."""
+"""Reachability and cycles in directed graphs given as (source, target) rows."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,7 @@ MAX_PAIRS = 50_000_000
 
 
 def pack_pairs(pairs: Array) -> Array:
-    """One integer to a pair, which sorts as the pairs do."""
+    """Pack each pair into one integer that sorts in the same order."""
     keys: Array = pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1]
     return keys
 
@@ -23,13 +23,13 @@ def unpack_pairs(keys: Array) -> Indices:
 
 
 def adjacency(edges: Indices, nodes: int) -> tuple[Array, Indices]:
-    """Compressed sparse rows, from sorted edges."""
+    """Convert sorted edges to compressed sparse rows: offsets and targets."""
     starts = np.append(0, np.cumsum(np.bincount(edges[:, 0], minlength=nodes)))
     return starts.astype(np.int64), np.ascontiguousarray(edges[:, 1])
 
 
 def transitive_closure(edges: Indices, nodes: int) -> Indices:
-    """Every (node, other node that it reaches)."""
+    """Return every pair (a, b) such that b is reachable from a and differs from it."""
     starts, targets = adjacency(unpack_pairs(distinct(pack_pairs(edges))), nodes)
     buffer = np.empty((2 * nodes + (1 << 20), 2), np.int32)
 
@@ -56,17 +56,17 @@ def transitive_closure(edges: Indices, nodes: int) -> Indices:
 
 
 def first_occurrences(pairs: Array) -> Array:
-    """Where each pair first stands, in order."""
+    """Return the index of each distinct pair's first occurrence, in ascending order."""
     return np.sort(np.unique(pack_pairs(pairs), return_index=True)[1])
 
 
 def count_cycles(edges: Indices, nodes: int) -> int:
-    """The groups of nodes that all reach one another. The edges are sorted."""
+    """Count the strongly connected components of two or more nodes. Edges must be sorted."""
     return int(np.count_nonzero(np.bincount(_strong_components(edges, nodes)) > 1))
 
 
 def in_cycles(edges: Indices, nodes: int) -> Array:
-    """The nodes that reach themselves through another. The edges are sorted by their first node."""
+    """Return the nodes on a cycle of two or more nodes. Edges must be sorted by source."""
     rising = edges[:, 0] < edges[:, 1]
     if rising.all() or not rising.any():  # as in most files, and it saves importing SciPy
         return np.empty(0, np.intp)

@@ -1,4 +1,4 @@
-"""Array types, and what is done to whole matrices."""
+"""Array types, conversion to them, and operations on a matrix's rows."""
 
 import sys
 from typing import Any, TypeAlias
@@ -24,11 +24,12 @@ def check_dimension(dim: int, where: str) -> None:
 
 
 def row_spans(matrix: Array) -> list[slice]:
+    """Split a matrix's rows into slices of a few megabytes each."""
     return batch_slices(len(matrix), _BLOCK_VALUES // matrix.shape[1])
 
 
 def as_array(values: Any) -> Array:
-    """As np.asarray, but also for any dense PyTorch tensor, and a list or column of vectors."""
+    """Convert like np.asarray, also accepting dense tensors and lists or columns of vectors."""
     if is_tensor(values):
         return _from_tensor(values)
     if has_tensors(values):
@@ -47,7 +48,7 @@ def is_tensor(values: Any) -> bool:
 
 
 def has_tensors(values: Any) -> bool:
-    """Whether this is a tensor, or a list of them."""
+    """Return whether `values` is a PyTorch tensor or a list of them."""
     return is_tensor(values[0] if isinstance(values, list | tuple) and values else values)
 
 
@@ -59,12 +60,12 @@ def _from_tensor(tensor: Any) -> Array:
         return np.asarray(tensor.numpy(force=True))
     except (TypeError, RuntimeError) as error:
         raise ValueError(
-            f"this tensor gives no array ({error}): pass a dense one that holds its values"
+            f"cannot convert this tensor ({error}): pass a dense one that holds its values"
         ) from None
 
 
 def as_matrix(values: Any) -> Matrix:
-    """`values` as C-ordered float32 rows, which shares their memory if they are that already."""
+    """Convert `values` to a C-ordered float32 matrix, without copying if it already is one."""
     values = _from_tensor(values) if is_tensor(values) else values
     try:
         array = as_array(values)
@@ -86,7 +87,7 @@ def as_matrix(values: Any) -> Matrix:
 
 
 def row_lengths(matrix: Matrix, threads: int = 1, units: Matrix | None = None) -> Doubles:
-    """Each row's length. Its direction goes to `units`; an all-zero row stays zero."""
+    """Return each row's norm, and write the normalised rows to `units` if it is given."""
     lengths = np.empty(len(matrix))
 
     def work(span: slice) -> None:
@@ -97,12 +98,12 @@ def row_lengths(matrix: Matrix, threads: int = 1, units: Matrix | None = None) -
 
 
 def directions_and_lengths(matrix: Matrix, threads: int = 1) -> tuple[Matrix, Doubles]:
-    """An all-zero row has the length 0, and stays zero."""
+    """Return the normalised rows and their norms. An all-zero row stays zero."""
     units = np.empty_like(matrix)
     return units, row_lengths(matrix, threads, units)
 
 
 def distinct(keys: Array) -> Array:
-    """As np.unique, which is many times slower in the NumPy releases that hash."""
+    """Return the sorted unique keys. np.unique is many times slower where NumPy hashes."""
     ordered = np.sort(keys)
     return np.compress(np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)], ordered)

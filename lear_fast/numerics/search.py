@@ -1,4 +1,4 @@
-"""The exact top-k search, which csrc/search.h describes. It keeps nothing between calls."""
+"""Exact top-k search without an index. csrc/search.h describes the algorithm."""
 
 from typing import NamedTuple
 
@@ -9,15 +9,15 @@ from ..support.threads import batch_slices
 from .rows import Array, Doubles, Indices
 from .scores import DISTANCES
 
-# The first four are the functions of scores.py, and pass over all-zero vectors. The last scores
+# The first four are the functions of scores.py, and skip all-zero vectors. The last scores
 # minus half the squared distance.
 RULES = ("similarity", "above", "below", "just_above", "euclidean")
 
 _BLOCK_BYTES = 1 << 25  # of the codes and shortlists of the queries that are searched together
 
 
-class Found(NamedTuple):
-    """k columns for each query. Where it has fewer answers, the last are -1 and minus infinity."""
+class TopK(NamedTuple):
+    """Arrays of shape (n_queries, k). Missing results have row -1 and score minus infinity."""
 
     rows: Indices
     scores: Doubles
@@ -38,14 +38,14 @@ def top_k(
     hidden: Array | None = None,
     ordered: bool = True,
     threads: int = 1,
-) -> Found:
-    """Each query's k best points by one of RULES: best first, or else in ascending rows.
+) -> TopK:
+    """Find each query's k best points under one of RULES.
 
-    Ties go to the lower row. `skip` gives each query a row that it must not take, or -1, and
-    `hidden` is a mask of the points that none may take. A call reads all the points, so give it
-    some hundreds of queries at a time.
+    Results are best first if `ordered`, and otherwise in ascending row order. Ties go to the lower
+    row. `skip` gives each query one row to exclude, or -1. `hidden` is a mask of the points to
+    exclude for all queries. Each call reads all the points, so pass hundreds of queries at a time.
     """
-    found = Found(np.empty((len(queries), k), np.int32), np.empty((len(queries), k)))
+    found = TopK(np.empty((len(queries), k), np.int32), np.empty((len(queries), k)))
     _search(queries, points, rule, distance, skip, hidden, found.rows, found.scores, threads)
     for span in batch_slices(len(queries) if ordered else 0, 2**18 // max(k, 1)):
         order = np.argsort(-found.scores[span], kind="stable")
@@ -57,7 +57,10 @@ def top_k(
 def nearest_rows(
     queries: Array, points: Array, k: int, *, skip: Array | None = None, threads: int = 1
 ) -> Indices:
-    """The ascending rows of `top_k` by Euclidean distance. Without scores, a large k is faster."""
+    """Find each query's k nearest points by Euclidean distance, in ascending row order.
+
+    For a large k this is faster than `top_k`, because it returns no scores.
+    """
     rows = np.empty((len(queries), k), np.int32)
     _search(queries, points, "euclidean", "d2", skip, None, rows, None, threads)
     return rows
@@ -94,5 +97,5 @@ def _search(
         except OverflowError:
             raise NotFiniteError(
                 "a vector holds NaN or infinity, or distances overflow: "
-                "mend it, or rescale the vectors to ordinary sizes"
+                "fix it, or rescale the vectors to ordinary sizes"
             ) from None

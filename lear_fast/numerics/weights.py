@@ -1,6 +1,6 @@
-"""The weights that rebuild a point from its neighbours, and so place it in another space.
+"""Barycentric weights, which reconstruct a point from its neighbours.
 
-Placing words on the manifold, carrying a specialisation and placing terms all come down to this.
+Refining, carrying a specialisation to unseen words and placing terms all use them.
 """
 
 from typing import NamedTuple
@@ -12,14 +12,14 @@ from .rows import Array, Doubles, Indices
 
 
 def block_size(k: int, dim: int) -> int:
-    """How many neighbourhoods to solve in one go: some hundredths of a second of work."""
+    """Return how many neighbourhoods make a task of some hundredths of a second."""
     return int(np.clip(2e9 / (k * dim * min(k, dim) + 10 * min(k, dim) ** 3), 1, 256))
 
 
 def barycenter_weights(
     points: Array, queries: Array, near: Indices, regularisation: float, penalties: Array | int = 1
 ) -> Array:
-    """Solves (G Gt + regularisation * trace(G Gt / P) P) w = 1, with w scaled to sum to 1.
+    """Solve (G Gt + regularisation * trace(G Gt / P) P) w = 1, and scale w to sum to 1.
 
     G holds the neighbours minus the query, and P is the diagonal matrix of their penalties.
     """
@@ -36,7 +36,7 @@ def barycenter_weights(
     return weights
 
 
-class Multiple(NamedTuple):
+class MultipleWeights(NamedTuple):
     means: Doubles  # of each point's weight vectors: the solution of Eq. 8
     counts: Indices
     blocks: Array | None
@@ -49,11 +49,12 @@ def multiple_weights(
     regularisation: float,
     eta: float,
     blocks: bool,
-) -> Multiple:
+) -> MultipleWeights:
+    """Compute MLLE's weight vectors W for each query, and W Wt too if `blocks` is true."""
     from .. import _multiple
 
     count, k = near.shape
-    result = Multiple(
+    result = MultipleWeights(
         np.empty(near.shape), np.empty(count, np.int32), np.empty((count, k, k)) if blocks else None
     )
     _multiple.multiple_weights(points, queries, near, regularisation, eta, *result)
@@ -61,7 +62,7 @@ def multiple_weights(
 
 
 def blend(weights: Array, near: Indices, targets: Array) -> Array:
-    """Each row's weighted sum of its neighbours' targets."""
+    """Return each query's weighted sum of its neighbours' rows in `targets`."""
     dtype = np.result_type(weights, targets)
     weights, targets = (np.require(array, dtype, ["C", "A"]) for array in (weights, targets))
     blended = np.empty((len(near), targets.shape[1]), dtype)
@@ -69,34 +70,42 @@ def blend(weights: Array, near: Indices, targets: Array) -> Array:
     return blended
 
 
-class Overlap:
-    """Single weights where neighbourhoods overlap widely: csrc/local.h's OverlapSolver."""
+class OverlapSolver:
+    """An iterative solver for barycentric weights in heavily overlapping neighbourhoods.
+
+    csrc/local.h describes the method.
+    """
 
     def __init__(self, points: Doubles, k: int) -> None:
-        """The points are centred, and those nearest the centre are in most neighbourhoods."""
+        """Take the k points nearest the origin as the base neighbourhood. Points are centred."""
         squares = np.einsum("nd,nd->n", points, points)
         base = np.sort(np.argsort(squares, kind="stable")[:k]).astype(np.int32)
         self._origin = points[base].mean(axis=0)
         centred = points[base] - self._origin
         axes = np.linalg.eigh(centred.T @ centred)[1]
-        turned, kernels = (points - self._origin) @ axes, chosen_kernels()
-        rough = core.OverlapSolver32(turned.astype(np.float32), base[None], kernels)
+        rotated, kernels = (points - self._origin) @ axes, chosen_kernels()
+        single = core.OverlapSolver32(rotated.astype(np.float32), base[None], kernels)
+        self._relative_spread = np.sqrt(np.mean(centred**2)) / np.abs(points).max()
         self._by_precision: dict[type, tuple[Array, core.OverlapSolver32]] = {
-            np.float32: (axes.astype(np.float32), rough),
-            np.float64: (axes, core.OverlapSolver64(turned, base[None], kernels)),
+            np.float32: (axes.astype(np.float32), single),
+            np.float64: (axes, core.OverlapSolver64(rotated, base[None], kernels)),
         }
 
     @staticmethod
-    def pays(count: int, k: int, dim: int) -> bool:
+    def is_faster(count: int, k: int, dim: int) -> bool:
+        """Return whether this solver beats a direct solve for a window of `count` points."""
         return dim < count and k * min(k, dim) > 40 * count
 
     def solve(
         self, queries: Array, near: Indices, regularisation: float, tolerance: float = 1e-4
     ) -> tuple[Array, Array]:
-        """Weights over all the points, in the queries' precision, and which rows to trust.
+        """Return weights over all the points, in the queries' dtype, and a mask of accurate rows.
 
-        `tolerance` is relative to the weights' length.
+        `tolerance` is relative to the weights' norm. Solve the other rows directly.
         """
         axes, solver = self._by_precision[queries.dtype.type]
-        turned = (queries - self._origin.astype(queries.dtype)) @ axes
-        return solver.solve(turned, near, regularisation, tolerance)
+        rotated = (queries - self._origin.astype(queries.dtype)) @ axes
+        weights, solved = solver.solve(rotated, near, regularisation, tolerance)
+        # A few far outliers set the window's scale, and rounding then blurs all the other points.
+        solved &= self._relative_spread > 1e3 * np.finfo(queries.dtype).eps
+        return weights, solved

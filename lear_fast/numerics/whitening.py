@@ -1,4 +1,4 @@
-"""Whitening: it evens out the variance of the principal components, as MLLE mostly does."""
+"""Whitening, which equalises the variance of the principal components."""
 
 from dataclasses import dataclass
 
@@ -13,19 +13,21 @@ from .rows import Array, Doubles, Matrix
 SHRINKAGE = 0.3  # of the mean eigenvalue, so that the weakest components' noise is not blown up
 MAX_DIMENSION = 8192
 DEFAULT_ROWS = 50_000
+_MIN_VARIANCE = np.finfo(np.float64).tiny
+_MAX_VARIANCE = np.finfo(np.float64).max / MAX_DIMENSION  # so that the eigenvalues can be summed
 
 
 def default_rows(lengths: Array) -> Array:
-    """The rows to fit on: the first that are not all zeros, as the commonest words come first."""
+    """Return the first nonzero rows, which usually hold the most frequent words."""
     return np.flatnonzero(lengths)[:DEFAULT_ROWS]
 
 
 @dataclass(frozen=True, eq=False)
 class Whitening:
-    """Takes x to (x - mean) / unit @ projection.
+    """The map from x to (x - mean) / unit @ projection.
 
-    Centred and at that unit, rows of any size are safe in float32. The projection turns back to
-    the original axes, so it does not depend on the eigenvectors' signs or order.
+    Centring and dividing by `unit` keeps rows of any scale within float32. The projection rotates
+    back to the original axes, so it does not depend on the eigenvectors' signs or order.
     """
 
     mean: Doubles
@@ -34,7 +36,7 @@ class Whitening:
 
     @classmethod
     def fit(cls, matrix: Array, rows: Array, threads: int, progress: ProgressArg) -> "Whitening":
-        """Fits on `matrix[rows]`, which are finite."""
+        """Fit on `matrix[rows]`, which must be finite."""
         dim = matrix.shape[1]
         if dim > MAX_DIMENSION:
             raise ValueError(f"the dimension is {dim:,} and whitening's limit is {MAX_DIMENSION:,}")
@@ -64,7 +66,9 @@ class Whitening:
             mean /= len(rows)
             with stage(progress, "fitting", len(rows)) as advance:
                 parallel_map(work, blocks, threads, collect)
-            if not (np.isfinite(scatter).all() and scatter.any()):
+            # Subnormal squares have lost their precision, even where they are not zero.
+            variance = (scatter.diagonal() / len(rows) / dim).sum()
+            if not (np.isfinite(scatter).all() and _MIN_VARIANCE < variance < _MAX_VARIANCE):
                 raise ValueError(
                     "squares of the vectors overflow or vanish: rescale them to ordinary sizes"
                 )
@@ -76,7 +80,7 @@ class Whitening:
     def apply(
         self, matrix: Array, threads: int, progress: ProgressArg, rows: Array | None = None
     ) -> Matrix:
-        """`matrix`, or `matrix[rows]`, whitened. All-zero rows stay zero.
+        """Whiten `matrix`, or `matrix[rows]`. All-zero rows stay zero.
 
         A row's result depends on neither the threads nor the other rows.
         """
@@ -99,9 +103,8 @@ class Whitening:
                     "was fitted on: bring all vectors to one scale"
                 )
 
-        blocks = batch_slices(
-            len(out), 192 * max(1536 // dim, 1)
-        )  # whole bands of the native product
+        # A multiple of the 192 rows that the native product takes at a time.
+        blocks = batch_slices(len(out), 192 * max(1536 // dim, 1))
         with stage(progress, "placing", len(out)) as advance:
             parallel_map(work, blocks, threads, lambda span, _: advance(span.stop))
         return out
@@ -111,7 +114,7 @@ class Whitening:
 
     @classmethod
     def from_state(cls, state: State) -> "Whitening":
-        """Native code will trust the shapes, and the state may come from a damaged file."""
+        """Rebuild from `to_state`, validating the arrays because native code trusts them."""
         check_version(state, "whitening", 1)
         mean = np.ascontiguousarray(state["mean"], np.float64)
         projection = np.ascontiguousarray(state["projection"], np.float32)

@@ -6,13 +6,13 @@ import pytest
 from problems import random_problem
 
 import lear_fast as lf
-from lear_fast.lear import training
+from lear_fast.support import progress
 
 
 def tick(monkeypatch, seconds):
-    """Every slice of training seems to take so long."""
+    """Make every slice of training seem to take `seconds`."""
     clock = itertools.count(0, seconds)
-    monkeypatch.setattr(training, "time", SimpleNamespace(perf_counter=lambda: next(clock)))
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: next(clock)))
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def test_slow_training_says_so_once_at_its_start(monkeypatch, options, message):
         lf.specialise(
             matrix, {"synonyms": [(0, 1)]}, progress=lambda _: warned.append(len(caught)), **options
         )
-    assert warned[1] == warned[-1] == 1
+    assert warned[5] == warned[-1] == 1
 
 
 def test_quick_training_is_silent(monkeypatch):

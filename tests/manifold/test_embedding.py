@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from lear_fast.manifold import alignment, embedding
-from lear_fast.numerics.weights import Overlap
+from lear_fast.numerics.weights import OverlapSolver
 from lear_fast.support.threads import serial_blas
 
 
@@ -47,7 +47,7 @@ def test_wide_neighbourhoods_in_float32_agree_with_float64(thinnest):
         points = random.normal(size=(330, 128)) * np.geomspace(1, thinnest, 128) @ turn
         near = reference.nearest(points, points, 257, skip_self=True)
         expected = alignment.matrix(points, near, None, 1e-3, 0, 2, False)
-        found = alignment.matrix(points, near, Overlap(points, 257), 1e-3, 0, 2, False)
+        found = alignment.matrix(points, near, OverlapSolver(points, 257), 1e-3, 0, 2, False)
     assert_allclose(found, expected, atol=1e-5 * expected.max())
 
 
@@ -60,7 +60,7 @@ def test_an_encoders_dead_directions_need_no_spectra(monkeypatch):
     with serial_blas():
         expected = alignment.matrix(points, near, None, 1e-3, 0, 2, False)
         monkeypatch.delattr(alignment, "multiple_weights")
-        found = alignment.matrix(points, near, Overlap(points, 260), 1e-3, 0, 2, False)
+        found = alignment.matrix(points, near, OverlapSolver(points, 260), 1e-3, 0, 2, False)
     assert_allclose(found, expected, atol=1e-5 * expected.max())
 
 

@@ -20,7 +20,7 @@ weightings = pytest.mark.parametrize("weights", ["single", "multiple"])
 
 
 def assert_is_an_embedding(model):
-    found = model._chart.embedding  # of the distinct points, which span so many axes at most
+    found = model._window.embedding  # of the distinct points, which span so many axes at most
     assert not found[:, len(found) - 1 :].any()
     found = found[:, : len(found) - 1]
     assert_allclose(found.T @ found, np.eye(found.shape[1]), atol=1e-8)
@@ -183,3 +183,17 @@ def test_a_bad_option_is_named(name, value):
         model = GeodesicMLLE(n_neighbors=10).fit(POINTS).set_params(**{name: value})
         with pytest.raises(ValueError, match=f"{name} is {value!r}"):
             model.transform(POINTS)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("every", [9, 220])
+@pytest.mark.parametrize("scale", [1e2, 1e4, 1e7])
+def test_long_rows_in_the_window_do_not_spoil_the_transform(scale, every, dtype):
+    window, queries = np.split(reference.cloud(230, 97).astype(dtype), [220])
+    window[::every] *= scale
+    model = GeodesicMLLE(n_neighbors=190, n_components=5).fit(window)
+    near = reference.nearest(queries, window, 190)
+    weights = [reference.barycenter_weights(g, 1e-3) for g in window[near] - queries[:, None]]
+    expected = np.einsum("nk,nkd->nd", weights, model.embedding_[near])
+    errors = np.linalg.norm(model.transform(queries) - expected, axis=1)
+    assert (errors < 5e-3 * np.linalg.norm(expected, axis=1)).all()

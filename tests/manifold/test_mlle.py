@@ -14,8 +14,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from lear_fast import GeodesicMLLE, Vectors
-from lear_fast.manifold.chart import Chart, Solving
-from lear_fast.numerics.weights import Overlap
+from lear_fast.manifold.fitted_window import FittedWindow, SolverOptions
+from lear_fast.numerics.weights import OverlapSolver
 from lear_fast.support.threads import serial_blas
 
 ROLL, ALONG = make_swiss_roll(500, random_state=0)
@@ -28,9 +28,11 @@ def both(points, k, components, method="modified"):
         theirs.fit(points)
     ours = GeodesicMLLE(**options, metric="euclidean").fit(points)
     if method == "standard":  # which only `refine` offers
-        solving = Solving(False, 1e-3, 2, False)
-        ours._chart = Chart.fit(points, k, components, "euclidean", solving, modified=False)[0]
-        ours.embedding_ = ours._chart.embedding
+        solver = SolverOptions(False, 1e-3, 2, False)
+        ours._window = FittedWindow.fit(points, k, components, "euclidean", solver, modified=False)[
+            0
+        ]
+        ours.embedding_ = ours._window.embedding
     return ours, theirs
 
 
@@ -39,7 +41,7 @@ def test_cosines_of_real_words_agree_with_scikit_learn(sample, method):
     matrix = sample[0].matrix[:, :80]
     window, words = matrix[1000:1200], matrix[1150:1350]
     ours, theirs = both(window.astype(np.float64), 120, 80, method)
-    assert Overlap.pays(200, 120, 80)
+    assert OverlapSolver.is_faster(200, 120, 80)
     with serial_blas():
         expected = reference.cosines(theirs.transform(words.astype(np.float64)))
     for dtype in (np.float32, np.float64):
@@ -84,7 +86,7 @@ def test_multiple_weights_place_a_point_by_equation_8(k, components):
     model = GeodesicMLLE(n_neighbors=k, n_components=components, weights="multiple").fit(points)
     near = reference.nearest(queries, points, k)
     for query, rows, found in zip(queries, near, model.transform(queries), strict=True):
-        w = reference.multiple_weights(points[rows] - query, 1e-3, model._chart.eta)
+        w = reference.multiple_weights(points[rows] - query, 1e-3, model._window.eta)
         guesses = w.T @ model.embedding_[rows]
         assert_allclose(found, np.linalg.lstsq(np.ones((len(guesses), 1)), guesses, -1)[0][0])
 
@@ -94,7 +96,7 @@ def test_rows_that_the_batched_solver_leaves_are_placed_directly(dtype):
     points = reference.cloud(300, 100).astype(dtype)
     points[:150] = 9 + points[:150] / 100
     model = GeodesicMLLE(n_neighbors=140).fit(points)
-    assert Overlap.pays(300, 140, 100)
+    assert OverlapSolver.is_faster(300, 140, 100)
     queries = points[140:160]
     near = reference.nearest(queries, points, 140)
     weights = [reference.barycenter_weights(g, 1e-3) for g in points[near] - queries[:, None]]

@@ -12,7 +12,7 @@ from sklearn.manifold import LocallyLinearEmbedding
 
 import lear_fast as lf
 from lear_fast.evaluation import datasets
-from lear_fast.manifold import chart, refining
+from lear_fast.manifold import fitted_window, refining
 
 methods = pytest.mark.parametrize("method", refining.METHODS)
 
@@ -111,7 +111,7 @@ def test_a_word_out_of_all_proportion_is_refused(vectors, method):
 )
 def test_the_default_window_fits_the_vocabulary_and_the_dimension(count, dim, window, k):
     assert refining._default_window(np.arange(count), dim, "mlle") == window
-    assert chart.default_neighbours(window[1] - window[0], dim) == k
+    assert fitted_window.default_neighbours(window[1] - window[0], dim) == k
     assert refining._default_window(np.arange(count), dim, "whiten") == (0, min(count, 50_000))
 
 
@@ -166,7 +166,7 @@ def test_an_interrupt_leaves_no_thread(vectors, method, stage):
         ({"method": "pca"}, "method is 'pca'"),
         ({"window": (200, 301)}, "200:301 and there are 300 words"),
         ({"window": (9, 9)}, "9:9"),
-        ({"window": (9, 10)}, "two at least"),
+        ({"window": (9, 10)}, "at least two"),
         ({"window": (-5, 10)}, "window is -5"),
         ({"window": 100}, r"give \(start, stop\)"),
         ({"n_neighbours": 5}, "did you mean 'n_neighbors'"),

@@ -108,7 +108,14 @@ def test_a_mistake_is_explained(tmp_path):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("scale", [1e200, 1e-200])
+@pytest.mark.parametrize("scale", [1e200, 1e-155, 1e-160, 1e-162, 1e-200])
 def test_values_whose_squares_leave_the_range_are_refused(scale):
     with pytest.raises(ValueError, match="rescale"):
         lf.Whitener().fit(POINTS.astype(float) * scale)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("scale", [1e-150, 1e150])
+def test_extreme_scales_within_the_range_give_the_same_result(scale):
+    found = lf.Whitener().fit_transform(POINTS.astype(float) * scale)
+    assert_allclose(found, by_formula(POINTS, POINTS), atol=1e-5)

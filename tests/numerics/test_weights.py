@@ -95,7 +95,7 @@ def test_blend_is_the_weighted_sum():
 @pytest.mark.parametrize(("k", "dim", "rank"), [(150, 60, None), (50, 90, None), (150, 60, 10)])
 def test_the_batched_solver_agrees_with_the_direct_solve(k, dim, rank, dtype):
     points, queries, near = problem(k, dim, rank=rank, dtype=dtype, count=200)
-    found, solved = weights.Overlap(points.astype(float), k).solve(queries, near, 1e-3)
+    found, solved = weights.OverlapSolver(points.astype(float), k).solve(queries, near, 1e-3)
     expected = np.zeros_like(found)
     np.put_along_axis(
         expected, near, weights.barycenter_weights(points, queries, near, 1e-3), axis=1
@@ -110,5 +110,5 @@ def test_the_batched_solver_leaves_a_tight_far_neighbourhood_to_the_direct_solve
     points -= points.mean(axis=0)
     queries = points[[0, 100]]
     near = reference.nearest(queries, points, 50)
-    solver = weights.Overlap(points.astype(float), 50)
+    solver = weights.OverlapSolver(points.astype(float), 50)
     assert solver.solve(queries, near, 1e-3)[1].tolist() == [False, True]

@@ -1,4 +1,4 @@
-"""A fitted window: its points and their embedding, from which any other point is placed."""
+"""A window of points and their embedding, from which any other point is interpolated."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -7,14 +7,20 @@ import numpy as np
 
 from ..numerics.rows import Array, Doubles
 from ..numerics.search import nearest_rows
-from ..numerics.weights import Overlap, barycenter_weights, blend, block_size, multiple_weights
+from ..numerics.weights import (
+    OverlapSolver,
+    barycenter_weights,
+    blend,
+    block_size,
+    multiple_weights,
+)
 from ..support.checks import check_choice, check_float, check_int
 from ..support.messages import warn
 from ..support.progress import ProgressArg, check_progress, stage
 from ..support.states import State, check_version
 from ..support.threads import batch_slices, parallel_map, serial_blas, thread_count
 from . import alignment, costs, embedding, geodesics
-from .window import distinct_rows, frame
+from .window import centre_and_scale, distinct_rows
 
 _METRICS = {
     "geodesic": geodesics.geodesic_neighbours,
@@ -23,8 +29,8 @@ _METRICS = {
 _FURTHEST = 1e9  # times the window's extent, so that sums of squares stay within float32
 
 
-class Solving(NamedTuple):
-    """The options that placing reads as well as fitting."""
+class SolverOptions(NamedTuple):
+    """The options that both fitting and transforming use."""
 
     multiple: bool
     regularisation: float
@@ -34,7 +40,7 @@ class Solving(NamedTuple):
     @classmethod
     def checked(
         cls, weights: str, regularisation: float, threads: int | None, progress: ProgressArg
-    ) -> "Solving":
+    ) -> "SolverOptions":
         check_progress(progress)
         return cls(
             check_choice("weights", weights, ("single", "multiple")) == "multiple",
@@ -49,8 +55,11 @@ def default_neighbours(count: int, dim: int) -> int:
 
 
 @dataclass(eq=False)
-class Chart:
-    """A vector x is the point (x - centre) / unit. `embedding` has a row for each of `points`."""
+class FittedWindow:
+    """The distinct points of a window, and a row of `embedding` for each.
+
+    Points are stored normalised: a vector x becomes (x - centre) / unit.
+    """
 
     centre: Doubles
     unit: float
@@ -58,7 +67,7 @@ class Chart:
     embedding: Doubles
     k: int
     eta: float
-    overlap: Overlap | None = field(default=None, repr=False)  # follows from the rest
+    overlap: OverlapSolver | None = field(default=None, repr=False)  # a cache, not stored
 
     @classmethod
     def fit(
@@ -67,87 +76,90 @@ class Chart:
         k: int | None,
         components: int | None,
         metric: str,
-        solving: Solving,
+        solver: SolverOptions,
         *,
         modified: bool = True,
         to_place: int = 0,
-    ) -> tuple["Chart", Array]:
-        """The chart, and the point that each row of the window became: duplicates count once.
+    ) -> tuple["FittedWindow", Array]:
+        """Embed a window by MLLE, or by standard LLE if `modified` is false.
 
-        Unless `modified`, this is plain LLE. `to_place` only joins the estimate of the time.
+        Duplicate rows are embedded once, so this also returns the index of each row's point.
+        `to_place` is the number of rows to be transformed next; it is only used to estimate time.
         """
         find_neighbours = _METRICS[check_choice("metric", metric, _METRICS)]
-        (rows, dim), threads = window.shape, solving.threads
-        asked = k if k is None else check_int("n_neighbors", k, 1)
+        (rows, dim), threads = window.shape, solver.threads
+        requested = k if k is None else check_int("n_neighbors", k, 1)
         most = min(dim, rows - 1)
         width = most if components is None else check_int("n_components", components, 1, most)
-        costs.check_size(rows, min(asked or default_neighbours(rows, dim), rows - 1), dim, threads)
-        centre, unit = frame(window)
+        costs.check_size(
+            rows, min(requested or default_neighbours(rows, dim), rows - 1), dim, threads
+        )
+        centre, unit = centre_and_scale(window)
         points = np.ascontiguousarray((window - centre) / unit)
         with serial_blas():
-            kept, became = distinct_rows(points, -centre / unit, threads)
+            kept, inverse = distinct_rows(points, -centre / unit, threads)
             points, count = points[kept], len(kept)
-            k = min(asked or default_neighbours(count, dim), count - 1)
-            if asked and k < asked:
+            k = min(requested or default_neighbours(count, dim), count - 1)
+            if requested and k < requested:
                 what = "points" if count == rows else "distinct points"
-                warn(f"n_neighbors is {asked} but there are {count} {what}: using {k}")
-            seconds = costs.fitting(count, k, dim, width, modified)
-            seconds += to_place * costs.placing(count, k, dim, solving.multiple)
-            costs.warn_of(seconds, threads, dim)
+                warn(f"n_neighbors is {requested} but there are {count} {what}: using {k}")
+            seconds = costs.fit_seconds(count, k, dim, width, modified)
+            seconds += to_place * costs.transform_seconds(count, k, dim, solver.multiple)
+            costs.announce(seconds, threads, dim)
             near = find_neighbours(points, k, threads)
             eta = embedding.find_eta(points, near, width, threads) if modified else None
-            overlap = Overlap(points, k) if Overlap.pays(count, k, dim) else None
+            overlap = OverlapSolver(points, k) if OverlapSolver.is_faster(count, k, dim) else None
             matrix = alignment.matrix(
-                points, near, overlap, solving.regularisation, eta, threads, solving.progress
+                points, near, overlap, solver.regularisation, eta, threads, solver.progress
             )
             embedded = embedding.null_space(matrix, min(width, count - 1))
         embedded = np.pad(embedded, [(0, 0), (0, width - embedded.shape[1])])
-        return cls(centre, unit, points, embedded, k, eta or 0.0, overlap), became
+        return cls(centre, unit, points, embedded, k, eta or 0.0, overlap), inverse
 
     def place(
-        self, matrix: Array, rows: Array, out: Array, out_rows: Array, solving: Solving
+        self, matrix: Array, rows: Array, out: Array, out_rows: Array, solver: SolverOptions
     ) -> None:
-        """Places `matrix[rows]` in `out[out_rows]`, with a copy of neither."""
-        points, k, ridge, dtype = self.points, self.k, solving.regularisation, matrix.dtype
-        batched = not solving.multiple and Overlap.pays(len(points), k, points.shape[1])
+        """Write the embedding of `matrix[rows]` to `out[out_rows]`, copying neither matrix."""
+        points, k, ridge, dtype = self.points, self.k, solver.regularisation, matrix.dtype
+        batched = not solver.multiple and OverlapSolver.is_faster(len(points), k, points.shape[1])
 
-        def directly(queries: Doubles) -> Array:
+        def solve_directly(queries: Doubles) -> Array:
             near = nearest_rows(queries, points, k)
-            if solving.multiple:
+            if solver.multiple:
                 weights = multiple_weights(points, queries, near, ridge, self.eta, False).means
             else:
                 weights = barycenter_weights(points, queries, near, ridge)
             return blend(weights, near, self.embedding)
 
-        # Only the batched solver works in the input's precision: it knows when that is too little.
-        rough_points, targets = (a.astype(dtype, copy=False) for a in (points, self.embedding))
+        # Only the batched solver uses the input's precision, since it reports inaccurate rows.
+        cast_points, targets = (a.astype(dtype, copy=False) for a in (points, self.embedding))
 
         def work(span: slice) -> None:
-            queries = self._in_frame(matrix, rows[span])
+            queries = self._normalise(matrix, rows[span])
             if not (batched and self.overlap):
-                out[out_rows[span]] = directly(queries)
+                out[out_rows[span]] = solve_directly(queries)
                 return
-            rough = queries.astype(dtype, copy=False)
-            weights, solved = self.overlap.solve(rough, nearest_rows(rough, rough_points, k), ridge)
+            cast = queries.astype(dtype, copy=False)
+            weights, solved = self.overlap.solve(cast, nearest_rows(cast, cast_points, k), ridge)
             out[out_rows[span]] = weights @ targets
             if not solved.all():
-                out[out_rows[span][~solved]] = directly(queries[~solved])
+                out[out_rows[span][~solved]] = solve_directly(queries[~solved])
 
         size = min(128, int(1e9 / points.size)) if batched else block_size(k, points.shape[1])
-        with serial_blas(), stage(solving.progress, "placing", len(rows)) as advance:
+        with serial_blas(), stage(solver.progress, "placing", len(rows)) as advance:
             if batched and not self.overlap:
-                self.overlap = Overlap(points, k)
+                self.overlap = OverlapSolver(points, k)
             parallel_map(
-                work, batch_slices(len(rows), size), solving.threads, lambda at, _: advance(at.stop)
+                work, batch_slices(len(rows), size), solver.threads, lambda at, _: advance(at.stop)
             )
 
-    def _in_frame(self, matrix: Array, rows: Array) -> Doubles:
+    def _normalise(self, matrix: Array, rows: Array) -> Doubles:
         with np.errstate(over="ignore"):
             queries: Doubles = np.ascontiguousarray((matrix[rows] - self.centre) / self.unit)
         if len(far := rows[np.abs(queries).max(axis=1) > _FURTHEST]):
             raise ValueError(
-                f"row {far[0]:,} is over {_FURTHEST:.0e} times as far out as any fitted point: "
-                "bring all vectors to one scale"
+                f"row {far[0]:,} is over {_FURTHEST:.0e} times as far from the centre as any "
+                "fitted point: bring all vectors to one scale"
             )
         return queries
 
@@ -163,7 +175,7 @@ class Chart:
         }
 
     @classmethod
-    def from_state(cls, state: State) -> "Chart":
+    def from_state(cls, state: State) -> "FittedWindow":
         check_version(state, "fitted window", 1)
         keys = ("centre", "unit", "points", "embedding", "neighbours", "eta")
         return cls(*(state[key] for key in keys))
