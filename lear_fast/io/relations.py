@@ -15,7 +15,7 @@ from .table import cells, frames, headers, pairs
 from .table.layouts import Columns
 from .table.pairs import Pairs
 from .table.rows import SAMPLE, Table
-from .taxonomy import doubts, lines, roles, syntax, tabular, walking
+from .taxonomy import doubts, lines, outline, roles, syntax, tabular, traversal
 from .taxonomy.plans import Plan, sample_columns
 
 NO_PAIRS = Pairs([], np.empty((0, 2), np.int32))
@@ -29,7 +29,7 @@ def from_file(path: PathLike, relation: str, columns: Columns, encoding: str | N
     text = found == "text" and columns is None
     if text and relation == "synonyms" and pairs.has_rules(source):
         return pairs.read_rules(source)
-    if found not in ("text", "sheet") or (text and lines.is_outline(source)):
+    if found not in ("text", "sheet") or (text and outline.can_read(source)):
         chosen = None if isinstance(columns, str) or found != "json" else columns
         return _of_draft(taxonomies.read(source, columns=chosen), path, relation)
     if columns is not None:
@@ -86,7 +86,7 @@ def _of_draft(draft: Draft, path: PathLike, relation: str) -> Pairs:
         raise FileError(path, f"{problem}: give it as hypernyms, or give pairs of words")
     if not draft.ids:
         warn(f"{printable(path)} holds no pairs")
-    if draft.layout == walking.KEYS_ARE_GENERAL and len(
+    if draft.layout == traversal.NESTED_KEYS and len(
         set(draft.parents.texts) & set(draft.labels)
     ) == len(set(draft.parents.texts)):
         warn(

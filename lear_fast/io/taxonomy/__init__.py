@@ -8,7 +8,7 @@ from ..hierarchy import Draft
 from ..sources import Source
 from ..table import cells, frames
 from ..table.rows import Table
-from . import documents, lines, nested, obo, rdf, roles, syntax, tabular, unnamed
+from . import documents, lines, nested, obo, outline, rdf, roles, syntax, tabular, unnamed
 from .plans import Plan
 from .roles import Columns
 
@@ -34,7 +34,7 @@ def read(
     kind = format or found
     if sheet is not None and found != "sheet":
         raise FileError(source.path, "sheet= is for .xlsx workbooks only")
-    if kind == "text" and columns is None and lines.is_outline(source):
+    if kind == "text" and columns is None and outline.can_read(source):
         kind = "outline"
     if found == "sheet" or kind in ("text", "table"):
         draft = _table(source, sheet, columns, language or "en", lists=kind == "text")
@@ -47,7 +47,7 @@ def read(
     elif columns is not None:
         raise FileError(source.path, f"columns= is for tables, and this is read as {kind}")
     elif kind in ("outline", "paths", "obo"):
-        draft = {"outline": lines.outline, "paths": lines.read_list, "obo": obo.read}[kind](source)
+        draft = {"outline": outline.read, "paths": lines.read_list, "obo": obo.read}[kind](source)
     else:
         draft = rdf.read(source, found if found in ("xml", "nt") else "turtle", format, language)
     return draft

@@ -1,7 +1,8 @@
-"""JSON and YAML as dicts, lists and text. A number stays as it is written: 007 is not 7."""
+"""JSON and YAML parsed into dicts, lists and text. Numbers stay text, so 007 is not 7."""
 
 import json as jsonlib
 import re
+from functools import partial
 from typing import Any
 
 from ...support.checks import import_extra
@@ -12,16 +13,18 @@ from ..sources import Source
 MAX_DEPTH = 400  # of lists and mappings within one another
 MAX_REPEATED = 1_000_000  # the values that YAML's aliases may stand for, beyond those written out
 
+_NULLS = ("", "~", "null", "Null", "NULL")
+_TAGS = re.compile(
+    "str|int|float|bool|null|timestamp|merge|map|seq|set|omap|pairs"
+    "|python/(str|unicode|long|tuple|list|dict)"
+)
+
 
 def json(source: Source) -> Any:
-    """Several values, as in JSON Lines, are a list."""
+    """Parse JSON. Several values in a row, as in JSON Lines, are returned as a list."""
     text, values = source.text(), []
-
-    def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        return _mapping(source.path, pairs)
-
     decoder = jsonlib.JSONDecoder(
-        object_pairs_hook=mapping,
+        object_pairs_hook=partial(_mapping, source.path),
         parse_int=str,
         parse_float=lambda number: re.sub(r"\.0+$", "", number),
         parse_constant=lambda _: None,
@@ -40,15 +43,16 @@ def json(source: Source) -> Any:
 
 
 def yaml(source: Source) -> Any:
-    """From the parser's events, since a loader makes False of "No" and recurses without limit."""
+    """Parse YAML from its events, since a loader turns "No" into False and has no depth limit."""
     library = import_extra("yaml", "yaml")
     loader = getattr(library, "CBaseLoader", library.BaseLoader)
     anchors: dict[str, tuple[Any, int]] = {}
     unfinished: list[tuple[Any, list[Any], int]] = [(None, [], 0)]  # start, values, `size` then
-    size = repeated = 0
+    text, size, repeated = source.text(), 0, 0
     try:
-        for event in library.parse(source.text(), loader):
+        for event in library.parse(text, loader):
             line, start, before = event.start_mark.line + 1, event, size
+            tag = _checked_tag(source.path, event, scalar=isinstance(event, library.ScalarEvent))
             if isinstance(event, library.CollectionStartEvent):
                 unfinished.append((event, [], size))
                 if len(unfinished) > MAX_DEPTH:
@@ -68,8 +72,13 @@ def yaml(source: Source) -> Any:
                 unfinished[-1][1].append(value)
                 continue
             if isinstance(event, library.ScalarEvent):
-                null = not event.style and event.value in ("", "~", "null")
-                value, size = None if null else event.value, size + len(event.value) // 100
+                opener, values, _ = unfinished[-1]
+                is_key = isinstance(opener, library.MappingStartEvent) and len(values) % 2 == 0
+                if isinstance(opener, library.SequenceStartEvent) and not event.style:
+                    _check_list_item(source.path, event, text)
+                null = event.value in _NULLS[: 2 if is_key else None] and not (event.style or tag)
+                value = None if null or tag == "null" else event.value
+                size += len(event.value) // 100
             elif isinstance(event, library.CollectionEndEvent):
                 start, value, before = unfinished.pop()
                 if isinstance(event, library.MappingEndEvent):
@@ -88,6 +97,25 @@ def yaml(source: Source) -> Any:
         raise FileError(source.path, problem, mark and mark.line + 1) from None
     values = unfinished[0][1]
     return values[0] if len(values) == 1 else values
+
+
+def _checked_tag(path: PathLike, event: Any, *, scalar: bool) -> str:
+    """Return the event's tag, refusing one that changes what the value means."""
+    tag: str = getattr(event, "tag", None) or ""
+    name = tag.removeprefix("tag:yaml.org,2002:")
+    # A tag such as !Category only names a record's type, whereas !include stands for other data.
+    if tag in ("", "!") or _TAGS.fullmatch(name) or (name == tag and not scalar):
+        return name
+    problem = f"the YAML tag {quoted(name)} is not read: save plain mappings, lists and text"
+    raise FileError(path, problem, event.start_mark.line + 1)
+
+
+def _check_list_item(path: PathLike, event: Any, text: str) -> None:
+    """Refuse bullets nested under a bullet with no colon, which YAML joins into one label."""
+    start, end = event.start_mark, event.end_mark
+    if start.line < end.line and re.match(r"[^\n]{,70}\n\s*- ", text[start.index : end.index]):
+        problem = "YAML joins this item and those under it into one label: end it with a colon"
+        raise FileError(path, f"{problem}, or give format='outline'", start.line + 1)
 
 
 def too_deep(path: PathLike) -> FileError:
@@ -112,6 +140,6 @@ def _mapping(
     found = dict(pairs)
     for key, value in pairs if len(found) < len(pairs) else ():
         if found[key] is not value and not (isinstance(value, str) and found[key] == value):
-            problem = f"the key {quoted(key)} stands twice in one mapping: merge the two"
+            problem = f"the key {quoted(key)} appears twice in one mapping: merge the two"
             raise FileError(path, problem, line)
     return found

@@ -4,8 +4,8 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator
-from typing import IO, Any, NamedTuple
+from collections.abc import Iterator
+from typing import IO, NamedTuple
 from urllib.parse import quote
 from xml.sax.saxutils import escape, quoteattr
 
@@ -15,12 +15,15 @@ from ..files import FileError, PathLike, check_destination, plain_suffix, writin
 from ..hierarchy import Hierarchy
 from ..table import lists
 from .nested import VERSION
-from .rdf import OUR_IDS, OUR_SCHEME, RDF, SKOS
+from .rdf import IN_OWL, OUR_IDS, OUR_SCHEME
+from .triples import RDF, SKOS
 
 WRITABLE = ("csv", "tsv", "xlsx", "json", "ttl", "nt", "rdf")
 
 _ALIASES = {"table": "tsv", "skos": "ttl"}
-_ADDRESS = re.compile(r"(https?://|urn:(?!lear-fast:))[\w.~:/#%@!$&'()*+,=-]+", re.A)
+_IRI = re.compile(r'([a-z][a-z\d+.-]*://|urn:(?!lear-fast:)|tag:|info:)[^\s<>"{}|\\^`]+', re.I)
+_PREFIXES = {"skos": SKOS, "oboInOwl": IN_OWL}
+_SAME_AS_LABEL = "oboInOwl:hasExactSynonym"
 _NOT_XML = re.compile(r"[\0-\b\v\f\x0e-\x1f\ufffe\uffff]")
 _EXCEL_ROWS, _EXCEL_CELL = 1 << 20, (1 << 15) - 1
 
@@ -34,7 +37,7 @@ class _Record(NamedTuple):
 
 
 def output_format(path: PathLike, format: str | None) -> str:
-    """Fails now if saving would."""
+    """Return the format to write. Raise now if the format or the destination is unusable."""
     suffix = plain_suffix(path)[1:]
     if format is None and suffix not in WRITABLE:
         raise FileError(path, f"end its name in one of .{', .'.join(WRITABLE)}, or give format=")
@@ -45,27 +48,30 @@ def output_format(path: PathLike, format: str | None) -> str:
 
 
 def save(tree: Hierarchy, path: PathLike, format: str | None) -> None:
+    """Write a taxonomy, replacing an existing file only once the new one is complete."""
     format = output_format(path, format)
+    try:
+        "".join([*tree.ids, *tree.labels, *tree.definitions, *tree.synonyms.texts]).encode()
+    except UnicodeEncodeError as error:
+        text = error.object[max(error.start - 20, 0) : error.end]
+        raise FileError(path, f"{quoted(text)} is not Unicode text: correct it") from None
     with writing(path) as stream:
         if format == "xlsx":
             _workbook(path, tree, stream)
             return
-        text = io.TextIOWrapper(stream, "utf-8", newline="")
+        out = io.TextIOWrapper(stream, "utf-8", newline="")
         try:
             if format in ("csv", "tsv"):
-                text.write("\ufeff" * (format == "csv"))  # or Excel takes it for a code page
-                writer = csv.writer(text, delimiter=",\t"[format == "tsv"], lineterminator="\n")
+                out.write("\ufeff" if format == "csv" else "")  # Excel needs it to detect UTF-8
+                delimiter = "\t" if format == "tsv" else ","
+                writer = csv.writer(out, delimiter=delimiter, lineterminator="\n")
                 writer.writerows(_rows(path, tree, csv.field_size_limit()))
             elif format == "json":
-                text.writelines(_json(tree))
+                out.writelines(_json(tree))
             else:
-                text.writelines(_xml(path, tree) if format == "rdf" else _triples(tree, format))
-        except UnicodeEncodeError as error:
-            raise FileError(
-                path, f"{quoted(error.object)} is not Unicode text: correct it"
-            ) from None
+                out.writelines(_xml(path, tree) if format == "rdf" else _turtle(tree, format))
         finally:
-            text.detach()
+            out.detach()
 
 
 def _records(tree: Hierarchy) -> Iterator[_Record]:
@@ -113,49 +119,78 @@ def _json(tree: Hierarchy) -> Iterator[str]:
     yield "\n]}\n"
 
 
-def _address(name: str) -> str:
-    plain = _ADDRESS.fullmatch(name) and not re.search(r"/\.\.?(/|$|#)|#$|#.*#|[^:]//", name)
-    return name if plain else OUR_IDS + quote(name, safe="")
+def iri_of(name: str) -> str:
+    """Return the id itself if it is an IRI that parsers leave unchanged, or else a URN for it."""
+    usable = _IRI.fullmatch(name) and name.isprintable()
+    changed = re.search(r"/\.\.?(/|$|#)|#.*#", name)
+    return name if usable and not changed else OUR_IDS + quote(name, safe="")
 
 
-def _statements(record: _Record) -> Iterable[tuple[str, str, bool]]:
-    """Each SKOS property, its value, and whether that is an address."""
-    yield "inScheme", OUR_SCHEME, True
-    yield "prefLabel", record.label, False
-    yield from (("altLabel", text, False) for text in record.synonyms)
-    yield from [("definition", record.definition, False)] * bool(record.definition)
-    yield from (("broader", _address(parent), True) for parent in record.parents)
+def turtle_object(value: str, tag: str | None) -> str:
+    """Format a literal with its language tag (which may be empty), or with no tag an IRI."""
+    if tag is None:
+        return f"<{value}>"
+    return json.dumps(value, ensure_ascii=False) + (f"@{tag}" if tag else "")
 
 
-def _triples(tree: Hierarchy, format: str) -> Iterator[str]:
-    """By hand, since a graph library would lose the order of concepts and of parents."""
+def xml_property(path: PathLike, name: str, value: str, tag: str | None) -> str:
+    """Format a property as an RDF/XML element. `tag` is as for `turtle_object`."""
+    if _NOT_XML.search(value):
+        raise FileError(path, f"XML cannot hold {quoted(value)}: correct it, or use Turtle")
+    if tag is None:
+        return f"<{name} rdf:resource={quoteattr(value)}/>"
+    text, language = escape(value, {"\r": "&#13;"}), f' xml:lang="{tag}"' if tag else ""
+    return f"<{name}{language}>{text}</{name}>"
+
+
+def _concepts(tree: Hierarchy) -> Iterator[tuple[str, list[tuple[str, str, str | None]]]]:
+    """Yield each concept's IRI, and its (property, value, language tag) statements."""
+    related: dict[int, list[str]] = {}
+    for row, text in zip(*tree.related, strict=True):
+        related.setdefault(int(row), []).append(text)
+    usual = tree.languages.get("", "")
+    for row, record in enumerate(_records(tree)):
+        texts = [("skos:prefLabel", record.label)]
+        for text in record.synonyms:  # SKOS forbids an altLabel that repeats the prefLabel
+            texts.append(("skos:altLabel" if text != record.label else _SAME_AS_LABEL, text))
+        texts += [("skos:hiddenLabel", text) for text in related.get(row, ())]
+        texts += [("skos:definition", record.definition)] if record.definition else []
+        yield (
+            iri_of(record.id),
+            [
+                ("skos:inScheme", OUR_SCHEME, None),
+                *((name, text, tree.languages.get(text, usual)) for name, text in texts),
+                *(("skos:broader", iri_of(parent), None) for parent in record.parents),
+            ],
+        )
+
+
+def _turtle(tree: Hierarchy, format: str) -> Iterator[str]:
+    """Write Turtle or N-Triples directly, since rdflib would reorder concepts and parents."""
     short = format == "ttl"
-    skos: Any = "skos:{}".format if short else f"<{SKOS}{{}}>".format
+
+    def spell(name: str) -> str:
+        prefix, _, local = name.partition(":")
+        return name if short and prefix == "skos" else f"<{_PREFIXES[prefix]}{local}>"
+
     a = "a" if short else f"<{RDF}type>"
-    yield f"@prefix skos: <{SKOS}> .\n\n" * short
-    yield f"<{OUR_SCHEME}> {a} {skos('ConceptScheme')} .\n"
-    for record in _records(tree):
-        subject = f"<{_address(record.id)}>"
-        parts = [f"{subject} {a} {skos('Concept')}"]
-        for name, value, linked in _statements(record):
-            text = f"<{value}>" if linked else json.dumps(value, ensure_ascii=False)
-            parts.append(f"{skos(name)} {text}")
-        yield "\n" * short + (" ;\n    " if short else f" .\n{subject} ").join(parts) + " .\n"
+    yield f"@prefix skos: <{SKOS}> .\n\n" if short else ""
+    yield f"<{OUR_SCHEME}> {a} {spell('skos:ConceptScheme')} .\n"
+    for iri, statements in _concepts(tree):
+        parts = [f"{a} {spell('skos:Concept')}"]
+        parts += [f"{spell(name)} {turtle_object(v, tag)}" for name, v, tag in statements]
+        if short:
+            yield f"\n<{iri}> " + " ;\n    ".join(parts) + " .\n"
+        else:
+            yield from (f"<{iri}> {part} .\n" for part in parts)
 
 
 def _xml(path: PathLike, tree: Hierarchy) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'
-    yield f'<rdf:RDF xmlns:rdf="{RDF}" xmlns:skos="{SKOS}">\n'
+    yield f'<rdf:RDF xmlns:rdf="{RDF}" xmlns:skos="{SKOS}" xmlns:oboInOwl="{IN_OWL}">\n'
     yield f'  <skos:ConceptScheme rdf:about="{OUR_SCHEME}"/>\n'
-    for record in _records(tree):
-        yield f"  <skos:Concept rdf:about={quoteattr(_address(record.id))}>\n"
-        for name, value, linked in _statements(record):
-            if _NOT_XML.search(value):
-                raise FileError(path, f"XML cannot hold {quoted(value)}: save it as .ttl")
-            if linked:
-                yield f"    <skos:{name} rdf:resource={quoteattr(value)}/>\n"
-            else:
-                text = escape(value, {"\r": "&#13;"})
-                yield f"    <skos:{name}>{text}</skos:{name}>\n"
+    for iri, statements in _concepts(tree):
+        yield f"  <skos:Concept rdf:about={quoteattr(iri)}>\n"
+        yield from (f"    {xml_property(path, *statement)}\n" for statement in statements)
         yield "  </skos:Concept>\n"
     yield "</rdf:RDF>\n"

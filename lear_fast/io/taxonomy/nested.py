@@ -1,180 +1,178 @@
-"""Concepts within concepts: records with children, or mappings of mappings and lists."""
+"""JSON and YAML: nested records, nested keys, and flat records, which are read as a table."""
 
 from itertools import islice
 from typing import Any
 
-from ...support.messages import preview
+from ...support.messages import preview, printable, warn
 from ...support.states import check_version
 from ..files import FileError, PathLike
 from ..hierarchy import Draft, Listing
 from ..table import frames, headers
 from . import obographs, paths, roles, tabular
-from .records import (
-    cell_of,
-    describes,
-    holds_records,
-    is_record,
-    key_of,
-    keys_below,
-    label_key,
-    opened,
-    role_of,
-)
+from .records import Fields, Record
 from .roles import Columns
-from .walking import Walk
+from .traversal import Traversal
 
 VERSION = 1  # of the JSON that we write
 
 
 def read(path: PathLike, document: Any, columns: Columns, language: str) -> Draft:
-    if isinstance(document, dict) and document.get("kind") == "taxonomy" and "concepts" in document:
-        return _our_own(path, document)
+    """Read a parsed JSON or YAML document."""
+    if is_saved_taxonomy(document):
+        return _saved_taxonomy(path, document)
     if obographs.is_graph(document):
         return obographs.read(path, document)
-    unused: dict[str, None] = {}
     if isinstance(document, dict) and "nodes" in document and {"edges", "links"} & document.keys():
         problem = "it lists nodes and edges apart: give records that name their parents"
         raise FileError(path, problem)
-    document = _by_row(document) or _unwrapped(document, unused, language)
-    if (records := _flat(document, language)) is not None:
+    fields, unused = Fields(document, language), list[str]()
+    document = _as_rows(document) or unwrap(path, document, fields, unused)
+    if records := flat_records(document, fields):
         keys = list(dict.fromkeys(key for record in records for key in record))
         if len(keys) * len(records) > 100_000 + 100 * sum(map(len, records)):
             raise FileError(path, "its records have few keys in common: give them the same ones")
-        cells = [[_cell(key, record.get(key), language) for record in records] for key in keys]
+        cells = [[_cell(fields, key, record.get(key)) for record in records] for key in keys]
         table = frames.table(path, keys, cells)
-        draft = tabular.read(table, roles.require(table, columns, language))
+        builder = tabular.read(table, roles.require(table, columns, language))
     elif columns is not None:
         raise FileError(path, "columns= is for tables and flat records, and this file is nested")
     elif isinstance(document, list) and all(isinstance(item, str) for item in document):
         table = frames.table(path, [0], [document])
-        draft = tabular.read(table, roles.require(table, None, language))
+        builder = tabular.read(table, roles.require(table, None, language))
     else:
-        draft = Walk(path, language, unused).draft(document)
+        traversal = Traversal(path, fields)
+        builder = traversal.read(document)
+        unused += traversal.unused
     if unused:
-        draft.notes.append(f"keys not used: {preview(unused, 30)}")
-    return draft
+        builder.notes.append(f"keys not used: {preview(dict.fromkeys(unused), 30)}")
+    return builder
 
 
-def _our_own(path: PathLike, document: dict[str, Any]) -> Draft:
+def is_saved_taxonomy(document: Any) -> bool:
+    """Return whether `Taxonomy.save` wrote this document."""
+    return (
+        isinstance(document, dict) and document.get("kind") == "taxonomy" and "concepts" in document
+    )
+
+
+def _saved_taxonomy(path: PathLike, document: Record) -> Draft:
     try:
         check_version({"version": int(document.get("format_version", 1))}, "taxonomy", VERSION)
         records = document["concepts"]
         ids, labels, definitions = (
-            [record["id"] if key == "id" else record.get(key, "") for record in records]
-            for key in ("id", "label", "definition")
+            [r.get(k, "") for r in records] for k in ("id", "label", "definition")
         )
         groups = [[r.get(key, []) for r in records] for key in ("parents", "synonyms")]
         parents, synonyms = map(Listing.of, groups)
-        "".join([*ids, *labels, *definitions, *parents.texts, *synonyms.texts])
+        "".join([*ids, *labels, *definitions, *parents.texts, *synonyms.texts])  # all must be text
         if not all(ids) or not all(isinstance(g, list) for group in groups for g in group):
             raise TypeError
-    except (TypeError, KeyError, AttributeError):
+    except (TypeError, AttributeError):
         problem = "give each concept an id and a label as text, and lists of parents and synonyms"
         raise FileError(path, problem) from None
     return Draft("records", ids, labels, parents, synonyms, definitions)
 
 
-def _cell(key: str, value: Any, language: str) -> Any:
-    cell = cell_of(value, language)
-    stepped = isinstance(cell, list) and role_of(key) == "path"
+def _cell(fields: Fields, key: str, value: Any) -> Any:
+    cell = fields.cell(value)
+    stepped = isinstance(cell, list) and fields.role(key) == "path"
     return paths.JOINT.join(map(frames.text, cell)) if stepped else cell
 
 
-def _by_row(document: Any) -> list[dict[str, Any]]:
-    """The records of a table that is kept by column, as pandas writes it, or of ids and paths."""
+def _as_rows(document: Any) -> list[Record]:
+    """Return the rows of a table in one of pandas' layouts, or of a mapping from id to path."""
     if not isinstance(document, dict):
         return []
-    names, rows = document.get("columns"), document.get("data")
-    if (
-        isinstance(names, list)
-        and isinstance(rows, list)
-        and all(isinstance(r, list) for r in rows)
+    names, rows, parts = document.get("columns"), document.get("data"), list(document.values())
+    if all(isinstance(part, list) for part in (names, rows)) and all(
+        isinstance(r, list) for r in rows
     ):
         return [dict(zip(map(str, names), row, strict=False)) for row in rows]
-    parts = list(document.values())
     if all(isinstance(part, str) for part in parts) and paths.JOINT in "".join(parts):
         return [{"id": key, "path": text} for key, text in document.items()]
-    kinds = {headers.parse(key).kind for key in islice(document, 100)}
-    columns = [
-        list(p.values()) if isinstance(p, dict) else p for p in parts if isinstance(p, list | dict)
-    ]
-    if len(columns) < len(parts) or len(set(map(len, columns))) != 1:
+    kinds = {headers.parse(key).kind for key in islice(document, 100)} - {""}
+    if (
+        "parent" not in kinds
+        or len(kinds) < 2
+        or not all(isinstance(p, list | dict) for p in parts)
+    ):
         return []
-    headed = "parent" in kinds and len(kinds - {""}) > 1
-    if not headed or any(isinstance(cell, dict) for column in columns for cell in column):
+    columns = [list(part.values()) if isinstance(part, dict) else part for part in parts]
+    if len(set(map(len, columns))) > 1 or any(
+        isinstance(cell, dict) for c in columns for cell in c
+    ):
         return []
     return [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def _unwrapped(document: Any, unused: dict[str, None], language: str) -> Any:
-    """Without the mappings around the concepts, such as {"version": 2, "categories": [...]}."""
-    while isinstance(document, dict):
-        parts = [key for key, value in document.items() if isinstance(value, list | dict) and value]
-        holders = [key for key in parts if role_of(key) in ("children", "path")]
-        holding = [key for key in parts if holds_records(document[key], language)]
-        listing = [key for key in holding if isinstance(document[key], list)]
-        tables = [key for key in holders if isinstance(document[key], dict)]
-        if tables := [key for key in tables if _flat(document[key], language)]:
-            key: str | None = tables[0]
-        elif (
-            len(listing) == 1
-            and listing == holders
-            and _is_nameless(document, listing[0], language)
-        ):
-            key = listing[0]
-        elif is_record(document, language):  # the file's own title, if no concept looks like it
-            key = next((k for k in holders if k in listing and k != "children"), None)
-            inner = [item for item in document[key] if isinstance(item, dict)] if key else []
-            titled = key and headers.parse(key).kind not in ("child", "sublevel")
-            if not titled or any(key in item for item in inner) or key_of(document, "id", language):
-                break
-        elif len(parts) == 1 and holders and (holders[0].islower() or holding or len(document) > 1):
-            key = holders[0]
-            if any(value in (None, [], {}) for value in document.values()) and not holding:
-                break
-        elif len(listing) == 1 and listing[0][:1].islower():
-            key = listing[0]
-        elif len(holders) == 1 and {"meta", "metadata", "version", "info"}.intersection(document):
-            key = holders[0]
-        else:
-            break
-        assert key is not None
-        unused.update(dict.fromkeys(other for other in document if other != key))
+def unwrap(path: PathLike, document: Any, fields: Fields, unused: list[str]) -> Any:
+    """Strip wrappers like {"version": 2, "categories": [...]}, adding other keys to `unused`."""
+    lone = []  # keys that nothing beside them marks as wrappers
+    while isinstance(document, dict) and (key := _wrapper_key(document, fields)) is not None:
+        unused += [other for other in document if other != key]
+        if len(document) == 1 and key not in ("taxonomy", "categories", "concepts"):
+            lone.append(key)
         document = document[key]
+    has_keys = isinstance(document, dict) or (
+        lone and not all(isinstance(x, str) for x in document)
+    )
+    if lone and has_keys and not fields.holds_records(document):
+        problem = f"the key {preview(lone)} was read as a wrapper around the concepts"
+        warn(f"{printable(path)}: {problem}. If it is the root, give it a capital letter")
     return document
 
 
-def _is_nameless(record: dict[str, Any], key: str, language: str) -> bool:
-    """Though it may have an id, and those within it have names."""
-    named = (isinstance(item, dict) and label_key(item, language) for item in record[key])
-    return not label_key(record, language) and all(named)
+def _wrapper_key(document: Record, fields: Fields) -> str | None:
+    """Return the key that holds the concepts, if this mapping only wraps them."""
+    filled = [key for key, value in document.items() if isinstance(value, list | dict) and value]
+    named = [key for key in filled if fields.role(key) in ("children", "path")]
+    holding = [key for key in filled if fields.holds_records(document[key])]
+    lists = [key for key in holding if isinstance(document[key], list)]
+    for key in named:  # flat records under their ids
+        if isinstance(document[key], dict) and flat_records(document[key], fields):
+            return key
+    if len(lists) == 1 and lists == named:  # a root with no name, around records with names
+        items = (item if isinstance(item, dict) else {} for item in document[lists[0]])
+        is_nameless = not fields.label_key(document) and all(map(fields.label_key, items))
+        if is_nameless:
+            return lists[0]
+    if fields.is_record(document):  # its name is the file's title, unless concepts have its form
+        inner = next((key for key in named if key in lists and key != "children"), None)
+        if (
+            not inner
+            or fields.key(document, "id")
+            or headers.parse(inner).kind in ("child", "sublevel")
+        ):
+            return None
+        return None if any(isinstance(r, dict) and inner in r for r in document[inner]) else inner
+    if len(filled) == 1 and named and (named[0].islower() or holding or len(document) > 1):
+        has_leaves = any(value in (None, [], {}) for value in document.values())
+        return None if has_leaves and not holding else named[0]
+    if len(lists) == 1 and lists[0][:1].islower():
+        return lists[0]
+    has_metadata = {"meta", "metadata", "version", "info"}.intersection(document)
+    return named[0] if len(named) == 1 and has_metadata else None
 
 
-def _flat(document: Any, language: str) -> list[dict[str, Any]] | None:
-    """The records, if none holds another."""
-    if isinstance(document, dict) and not is_record(document, language):
-        if not any(isinstance(v, dict) and "parent" in map(role_of, v) for v in document.values()):
-            return None
-        if not all(is_record(v, language) or describes(v) or v == {} for v in document.values()):
-            return None
+def flat_records(document: Any, fields: Fields) -> list[Record]:
+    """Return the document's records if none is nested in another, or else an empty list."""
+    if isinstance(document, dict) and not fields.is_record(document):  # records under their ids
+        values = document.values()
+        if not any(isinstance(v, dict) and v and "parent" in map(fields.role, v) for v in values):
+            return []
+        if not all(v == {} or fields.is_record(v) or fields.is_description(v) for v in values):
+            return []
         document = [{"id": key, **record} for key, record in document.items()]
     if not isinstance(document, list) or not all(isinstance(item, dict) for item in document):
-        return None
-    document = [opened(record, language) for record in document]
-    keys = {key for record in document for key in record}
+        return []
+    records = list(map(fields.merged, document))
     ids = {
-        record.get(key)
-        for key in keys
-        if role_of(key) == "id"
-        for record in document
-        if isinstance(record.get(key), str)
+        v for r in records for k, v in r.items() if isinstance(v, str) and fields.role(k) == "id"
     }
-    for record in document:
+    for record in records:
         if not any(isinstance(value, str) for value in record.values()):
-            return None
-        for value in map(record.__getitem__, keys_below(record, language)):
-            if value:
-                first = next(iter(value))
-                if isinstance(value, dict) or not isinstance(first, str) or first not in ids:
-                    return None
-    return document or None
+            return []
+        for value in filter(None, map(record.get, fields.child_keys(record))):
+            if isinstance(value, dict) or not isinstance(value[0], str) or value[0] not in ids:
+                return []
+    return records

@@ -1,118 +1,88 @@
-"""OBO ontologies: the few tags of a [Term] stanza that make a taxonomy."""
+"""OBO flat files: the tags of a [Term] stanza that make a taxonomy."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 
-from ...support.messages import preview, printable, warn
-from ..files import FileError, PathLike
-from ..hierarchy import Draft, Listing, note
+from ..files import FileError
+from ..hierarchy import Draft, note
 from ..sources import Source
+from . import ontology
 
 _LINE = re.compile(
-    r"\n[ \t]*(?:\[(\w+)\]|(?:relationship: *(?=is_a ))?"  # as some exporters write an is_a
-    r"(id|name|is_a|def|synonym|exact_synonym|alt_id|is_obsolete|import)(?::|(?<=is_a) )(.*))"
+    r"\n[ \t]*(?:\[(\w+)\]|(?:relationship: *(?=is_a ))?"  # some exporters write is_a this way
+    r"(id|name|is_a|def|(?:exact_|related_|narrow_|broad_)?synonym|alt_id|is_obsolete|replaced_by"
+    r"|intersection_of|relationship|import|synonymtypedef)(?::|(?<=is_a) )(.*))"
 )
-_QUOTED = re.compile(r'\s*"([^"\\]*(?:\\.[^"\\]*)*)"\s*(\w*)')
-_COMMENT = re.compile(r'\\.|(\{[\w:.-]+ ?=(?:[^"{}]|"(?:[^"\\]|\\.)*")*\}\s*(?=!|$))|((?<!\S)!)')
-_ADDRESS = re.compile(r"https?://purl\.obolibrary\.org/obo/([A-Za-z][A-Za-z0-9_]*?)_([^_/#]+)")
-
-
-@dataclass
-class Term:
-    label: str = ""
-    definition: str = ""
-    obsolete: bool = False
-    parents: list[str] = field(default_factory=list)
-    synonyms: list[str] = field(default_factory=list)
-    other_ids: list[str] = field(default_factory=list)
+_QUOTED = re.compile(r'\s*"([^"\\]*(?:\\.[^"\\]*)*)"\s*([^\s\[{!]*)\s*([^\s\[{!]*)')
+_TRAILER = r'\\.|(\{[\w:.-]+ ?=(?:[^"{}]|"(?:[^"\\]|\\.)*")*\}\s*(?=!|$))|(%s!)'
+# Within a name, as in "Yahoo! Mail", writers rarely escape "!", so a comment needs a space there.
+_AFTER_ID, _AFTER_TEXT = re.compile(_TRAILER % ""), re.compile(_TRAILER % r"(?<!\S)")
+_SCOPES = ("EXACT", "RELATED", "NARROW", "BROAD")
 
 
 def read(source: Source) -> Draft:
-    text = "\n" + source.text()
-    terms: dict[str, Term] = {}
-    imports, conditional = [], []
-    for start, tags in _stanzas(text):
+    """Read the [Term] stanzas. Stanzas with the same id are merged."""
+    text = "\n" + "".join(block for _, block in source.blocks())
+    terms: dict[str, ontology.Term] = {}
+    imports, conditional, relations, scopes = [], [], [], {}
+    for start, tags in stanzas(text):
         if start is None:
             imports = [_value(value)[0] for tag, value in tags if tag == "import"]
+            types = (value.strip().partition(" ") for tag, value in tags if tag == "synonymtypedef")
+            scopes = {name: m[2] for name, _, rest in types if (m := _QUOTED.match(rest))}
             continue
-        name = next((_value(value)[0] for tag, value in tags if tag == "id"), "")
-        if not name:
+        if not (name := id_of(tags)):
             problem = "this is not valid OBO: give this [Term] an id"
             raise FileError(source.path, problem, text.count("\n", 0, start + 1))
-        term = terms.setdefault(name, Term())
+        term = terms.setdefault(name, ontology.Term())
         for tag, value in tags:
-            if tag in ("def", "synonym", "exact_synonym"):
+            if tag == "def":
                 quoted = _QUOTED.match(value)
-                if tag == "def":
-                    term.definition = _unescape(quoted[1]) if quoted else _value(value)[0]
-                elif quoted and (quoted[2] == "EXACT" or tag == "exact_synonym"):
-                    term.synonyms.append(_unescape(quoted[1]))
-                continue
-            value, qualifiers = _value(value)
-            if tag == "name":
-                term.label = value
-            elif tag == "is_a" and re.search(r"[{,]\s*gci_", qualifiers):
-                conditional.append(name)
-            elif tag in ("is_a", "alt_id"):
-                (term.parents if tag == "is_a" else term.other_ids).extend(
-                    re.findall(r"^[^\s!]+", value)
-                )
-            elif tag == "is_obsolete":
-                term.obsolete = value.lower() == "true"
+                term.definition = _unescape(quoted[1]) if quoted else _value(value)[0]
+            elif tag == "name":
+                term.label = _value(value)[0]
+            elif tag.endswith("synonym"):
+                if quoted := _QUOTED.match(value):
+                    # The scope of a synonym's type overrides its own.
+                    own = "EXACT" if tag == "exact_synonym" else quoted[2]
+                    typed = scopes.get(quoted[3] if quoted[2] in _SCOPES else quoted[2])
+                    exact = (typed if typed in _SCOPES else own) == "EXACT"
+                    (term.synonyms if exact else term.related).append(_unescape(quoted[1]))
+            elif tag != "id":
+                value, qualifiers = _value(value, _AFTER_ID)
+                words = value.split()
+                if tag == "is_a" and re.search(r"[{,]\s*gci_", qualifiers):
+                    conditional.append(name)
+                elif tag == "is_a":
+                    term.parents += words[:1]
+                elif tag == "intersection_of" and len(words) == 1:
+                    term.genera += words
+                elif tag == "relationship":
+                    relations += words[:1]
+                elif tag in ("alt_id", "replaced_by"):
+                    (term.alt_ids if tag == "alt_id" else term.replaced_by).extend(words[:1])
+                elif tag == "is_obsolete":
+                    term.obsolete = value.lower() == "true"
     if not terms:
         raise FileError(source.path, "it has no [Term] stanza: is this an OBO file?")
-    found = draft(source.path, "OBO", terms, imports)
-    found.notes += note("conditional is_a, left out", conditional)
-    return found
+    builder = ontology.build(source.path, "OBO", terms, imports)
+    builder.notes += note("conditional is_a, left out", conditional)
+    builder.notes += note("relationships other than is_a, left out", relations)
+    return builder
 
 
-def draft(path: PathLike, layout: str, terms: dict[str, Term], imports: list[str]) -> Draft:
-    """For every syntax that an ontology comes in."""
-    live = {name: term for name, term in terms.items() if not term.obsolete}
-    merged = {old: name for name, term in live.items() for old in term.other_ids if old not in live}
-    rows, parents = Listing.of(term.parents for term in live.values())
-    obsolete = [name for name in terms if name not in live]
-    notes = note("obsolete, and left out", [terms[name].label or name for name in obsolete])
-    if imports:
-        notes += note("imports, not fetched", imports)
-        warn(
-            f"{printable(path)} imports {preview(imports, 3)}, which is not fetched: for its "
-            "concepts, use a release with the imports merged in"
-        )
-    return Draft(
-        layout,
-        list(live),
-        [term.label for term in live.values()],
-        Listing(rows, list(map(merged.get, parents, parents))),
-        Listing.of(list(filter(None, term.synonyms)) for term in live.values()),
-        [term.definition for term in live.values()],
-        notes=notes,
-        obsolete=set(obsolete),
-    )
-
-
-def tidy(terms: Iterable[Term]) -> None:
-    """Puts parents and synonyms in the order that a released OBO file has them in."""
-    for term in terms:
-        term.parents.sort()
-        term.synonyms.sort(key=lambda text: (text.lower(), text))
-
-
-def short_id(address: str) -> str:
-    """As the OBO file has it, so that an ontology's ids are the same in each of its forms."""
-    match = _ADDRESS.fullmatch(address)
-    return f"{match[1]}:{match[2]}" if match else address
-
-
-def _stanzas(text: str) -> Iterable[tuple[int | None, list[tuple[str, str]]]]:
-    """The tags of the file's header, and then those of each term with the place that it starts."""
+def stanzas(text: str) -> Iterator[tuple[int | None, list[tuple[str, str]]]]:
+    """Yield the header's tags with None, and then each term's tags with its offset in `text`."""
     start, wanted = None, True
     tags: list[tuple[str, str]] = []
+    # A backslash continues a line. Replacing it by as many characters keeps the offsets.
+    continued = "\\\n" in text
+    if continued:
+        text = re.sub(r"\\[\\\n]", lambda match: "\0\0" if "\n" in match[0] else match[0], text)
     for match in _LINE.finditer(text):
         kind, tag, value = match.groups()
         if tag:
-            tags.append((tag, value))
+            tags.append((tag, value.replace("\0", "") if continued else value))
             continue
         if wanted:
             yield start, tags
@@ -121,10 +91,15 @@ def _stanzas(text: str) -> Iterable[tuple[int | None, list[tuple[str, str]]]]:
         yield start, tags
 
 
-def _value(text: str) -> tuple[str, str]:
-    """The value, and its trailing {qualifiers}."""
+def id_of(tags: list[tuple[str, str]]) -> str:
+    """Return a stanza's id, or "" if it has none."""
+    return next((_value(value, _AFTER_ID)[0] for tag, value in tags if tag == "id"), "")
+
+
+def _value(text: str, trailer: re.Pattern[str] = _AFTER_TEXT) -> tuple[str, str]:
+    """Split off a trailing comment, and return the value and its {qualifiers}."""
     if "!" in text or "{" in text:
-        for match in _COMMENT.finditer(text):
+        for match in trailer.finditer(text):
             if match.lastindex:
                 return _unescape(text[: match.start()]), match[1] or ""
     return _unescape(text), ""

@@ -1,48 +1,50 @@
-"""OWL and RDFS classes, and SKOS concepts, in any syntax of RDF."""
+"""OWL and RDFS classes, and SKOS concepts, in any RDF syntax."""
 
 import re
+from collections import Counter
 from typing import Any
 from urllib.parse import unquote
 
 from ...support.messages import preview, printable, warn
-from ..files import FileError
+from ..files import FileError, PathLike
 from ..hierarchy import Draft, note
 from ..sources import Source
-from . import obo, triples
-from .triples import Statements
+from . import ontology, triples
+from .ontology import OBO, Term
+from .triples import OWL, RDF, RDFS, SKOS, Statements, is_blank, is_literal
 
-RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-SKOS = "http://www.w3.org/2004/02/skos/core#"
-# In the files that we write: the start of an id that is no address, and their scheme.
+# In the files that we write: the prefix of an id that is not an IRI, and the concept scheme.
 OUR_IDS, OUR_SCHEME = "urn:lear-fast:id:", "urn:lear-fast:scheme:1"
 
-_RDFS = "http://www.w3.org/2000/01/rdf-schema#"
-_OWL = "http://www.w3.org/2002/07/owl#"
-_XL = "http://www.w3.org/2008/05/skos-xl#"
-_OBO = "http://purl.obolibrary.org/obo/"
-_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
+XL = "http://www.w3.org/2008/05/skos-xl#"
+IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
+_DCT = "http://purl.org/dc/terms/"
 
-_TYPE, _SUBCLASS, _FORM = RDF + "type", _RDFS + "subClassOf", _XL + "literalForm"
-_LABELS = (SKOS + "prefLabel", _XL + "prefLabel", _RDFS + "label")
-_TITLES = (
-    "http://purl.org/dc/terms/title",
-    "http://purl.org/dc/elements/1.1/title",
-    "http://schema.org/name",
-    "https://schema.org/name",
-)
-_SYNONYMS = (SKOS + "altLabel", _XL + "altLabel", _IN_OWL + "hasExactSynonym", _OBO + "IAO_0000118")
-_DEFINITIONS = (SKOS + "definition", _OBO + "IAO_0000115")
-_REMARKS = (SKOS + "scopeNote", _RDFS + "comment")
+SUBCLASS, EXACT = RDFS + "subClassOf", IN_OWL + "hasExactSynonym"
+LABELS = (SKOS + "prefLabel", XL + "prefLabel", RDFS + "label")
+SYNONYMS = (SKOS + "altLabel", XL + "altLabel", EXACT, OBO + "IAO_0000118")
+DEFINITIONS = (SKOS + "definition", OBO + "IAO_0000115", IN_OWL + "hasDefinition")
+REMARKS = (SKOS + "scopeNote", RDFS + "comment")
+_TITLES = (_DCT + "title", "http://purl.org/dc/elements/1.1/title")
+_FALLBACK_LABELS = (*_TITLES, "http://schema.org/name", "https://schema.org/name")
+_INEXACT = tuple(f"{IN_OWL}has{scope}Synonym" for scope in ("Related", "Narrow", "Broad", ""))
+_RELATED = (SKOS + "hiddenLabel", XL + "hiddenLabel", *_INEXACT)
+_FORMS = (XL + "literalForm", RDF + "value")  # the text of a name that is a node of its own
+_REPLACED_BY = (OBO + "IAO_0100001", _DCT + "isReplacedBy")
 _LINKS = [SKOS + name + end for name in ("broader", "narrower") for end in ("", "Transitive")]
-_WANTED = [_TYPE, _SUBCLASS, _FORM, RDF + "value", *_LABELS, *_TITLES, *_SYNONYMS, *_DEFINITIONS]
-_WANTED += [*_REMARKS, *_LINKS, _OWL + "deprecated", _OWL + "imports", _IN_OWL + "hasAlternativeId"]
-_NO_CLASSES = {_OWL + "Thing", _OWL + "Nothing", _RDFS + "Resource", _IN_OWL + "ObsoleteClass"}
-_NO_CONCEPTS = {SKOS + "ConceptScheme", SKOS + "Collection", SKOS + "OrderedCollection"}
-_NO_CONCEPTS |= {_OWL + "Ontology", _XL + "Label", RDF + "Property", _OWL + "ObjectProperty"}
-_MAX_STEPS = 50_000_000  # in finding the direct edges among transitive ones
+WANTED = {RDF + "type", SUBCLASS, OWL + "deprecated", OWL + "imports", IN_OWL + "hasAlternativeId"}
+WANTED.update(LABELS, _FALLBACK_LABELS, SYNONYMS, _RELATED, DEFINITIONS, REMARKS, _FORMS)
+WANTED.update(_LINKS, _REPLACED_BY)
+
+_NOT_CLASSES = (OWL + "Thing", OWL + "Nothing", RDFS + "Resource")
+_NOT_CONCEPTS = [SKOS + name for name in ("ConceptScheme", "Collection", "OrderedCollection")]
+_NOT_CONCEPTS += [OWL + "Ontology", XL + "Label", RDF + "Property", OWL + "ObjectProperty"]
+
+Edges = list[tuple[Any, Any]]
 
 
 def is_json_ld(document: Any) -> bool:
+    """Return whether a parsed JSON document is JSON-LD."""
     first = document[0] if isinstance(document, list) and document else document
     if not isinstance(first, dict):
         return False
@@ -52,174 +54,235 @@ def is_json_ld(document: Any) -> bool:
 def read(
     source: Source, syntax: str, format: str | None, language: str | None, document: Any = None
 ) -> Draft:
-    """A file with both classes and concepts is read as whichever has more edges, or as `format`."""
-    facts = triples.read(source, syntax, _WANTED, document)
-    classes = [(a, b) for a, b in facts[_SUBCLASS] if _is_class(a) and _is_class(b)]
-    schemes = _typed(facts, SKOS + "ConceptScheme") - _typed(facts, SKOS + "Concept")
-    concepts = [edge for edge in _broader(source, facts) if schemes.isdisjoint(edge)]
-    if format in ("skos", "owl") and (concepts if format == "skos" else classes):
+    """Read a file in one of rdflib's syntaxes. With no `language`, missing labels are allowed."""
+    return build(source.path, triples.read(source, syntax, WANTED, document), format, language)[0]
+
+
+def build(
+    path: PathLike, facts: Statements, format: str | None, language: str | None
+) -> tuple[Draft, dict[Any, str]]:
+    """Return the taxonomy, and each node's id.
+
+    A file with both classes and concepts is read as `format`, or as whichever has more edges.
+    """
+    classes = [(a, b) for a, b in facts[SUBCLASS] if _is_class(a) and _is_class(b)]
+    genera, concepts = _genera(facts), _broader(facts)
+    declared = facts.of_type(OWL + "Class", RDFS + "Class")
+    if format in ("skos", "owl") and (concepts if format == "skos" else classes or genera):
         skos = format == "skos"
     else:
-        typed = _typed(facts, SKOS + "Concept") or not _typed(
-            facts, _OWL + "Class", _RDFS + "Class"
-        )
-        skos = len(concepts) > len(classes) or (not classes and bool(typed))
-    edges = concepts if skos else classes
-    nodes = _concepts(facts, edges) if skos else _classes(facts, edges)
-    if not nodes and not _is_ours(facts):
+        typed = bool(facts.of_type(SKOS + "Concept") or not (declared or genera))
+        skos = len(concepts) > len(classes) or (not classes and typed)
+    edges = concepts if skos else classes + genera
+    nodes = _concepts(facts, edges) if skos else _classes(facts, edges, declared)
+    ours = any(str(node) == OUR_SCHEME for node, _ in facts[RDF + "type"][:1])
+    if not nodes and not ours:
         problem = "it has no skos:prefLabel, broader or narrower, and no class"
-        raise FileError(source.path, f"{problem}: is this SKOS or OWL?")
-    if len(nodes) > 1 and not edges and not _is_ours(facts):
+        raise FileError(path, f"{problem}: is this SKOS or OWL?")
+    if len(nodes) > 1 and not edges and not ours:
         links = "skos:broader or narrower" if skos else "rdfs:subClassOf"
-        warn(f"{printable(source.path)}: no {links} joins its concepts: is this the whole file?")
-    names = {node: _id(node, at, skos) for at, node in enumerate(nodes)}
-    terms = {node: obo.Term() for node in nodes}
-    for child, parent in edges:
-        terms[child].parents.append(names.get(parent) or _id(parent, -1, skos))
-    unnamed = _describe(source, facts, terms, language, skos)
-    obo.tidy(() if skos else terms.values())
-    imports = [str(address) for _, address in facts[_OWL + "imports"]]
-    named = {names[node]: term for node, term in terms.items()}
-    draft = obo.draft(source.path, "SKOS" if skos else "OWL", named, imports)
-    draft.notes += note(f"concepts with no label in {language!r}", [names[n] for n in unnamed])
+        warn(f"{printable(path)}: no {links} joins its concepts: is this the whole file?")
+
+    ids = {node: _id(node, skos, at) for at, node in enumerate(nodes)}
+    terms = {node: Term() for node in nodes}
+    for child, parent in concepts if skos else classes:
+        terms[child].parents.append(ids.get(parent) or _id(parent, skos))
+    for child, genus in () if skos else genera:
+        terms[child].genera.append(_id(genus, skos))
+    languages = _add_texts(path, facts, terms, language, skos, ours)
+    _add_status(facts, terms, skos)
+    unnamed = [ids[node] for node, term in terms.items() if not term.label and not term.obsolete]
+    if not skos:
+        _complete_labels(facts, terms)
+        ontology.sort_values(terms.values())
+    imports = [str(iri) for _, iri in facts[OWL + "imports"]]
+    by_id = {ids[node]: term for node, term in terms.items()}
+    builder = ontology.build(path, "SKOS" if skos else "OWL", by_id, imports)
+    builder.languages = languages
+    builder.notes += note(f"concepts with no label in {language!r}", unnamed)
     other = [str(child) for child, _ in (classes if skos else concepts)]
-    draft.notes += note(f"edges that format='{'owl' if skos else 'skos'}' would read", other)
-    return draft
+    builder.notes += note(f"edges that format='{'owl' if skos else 'skos'}' would read", other)
+    return builder, ids
 
 
-def _is_blank(node: Any) -> bool:
-    return type(node).__name__ == "BNode"
-
-
-def _is_text(node: Any) -> bool:
-    return hasattr(node, "language")
+def _id(node: Any, skos: bool, place: int = -1) -> str:
+    if is_blank(node):
+        return f"_:{place}"
+    iri = str(node).removeprefix(triples.BASE) or "."
+    if iri.startswith(OUR_IDS):
+        return unquote(iri.removeprefix(OUR_IDS))
+    return iri if skos else ontology.short_id(iri)
 
 
 def _is_class(node: Any) -> bool:
-    return not _is_blank(node) and not _is_text(node) and str(node) not in _NO_CLASSES
+    """Return whether this is a named class, other than those of OWL's and OBO's own vocabulary."""
+    named = not is_blank(node) and not is_literal(node)
+    return named and str(node) not in _NOT_CLASSES and not str(node).startswith(IN_OWL)
 
 
-def _is_ours(facts: Statements) -> bool:
-    return any(str(node) == OUR_SCHEME for node, _ in facts[_TYPE][:1])
+def _genera(facts: Statements) -> Edges:
+    """Pair each class with the named members of the intersections that it equals or is under."""
+    first, rest = dict(facts[RDF + "first"]), dict(facts[RDF + "rest"])
+    members, same = dict(facts[OWL + "intersectionOf"]), facts[OWL + "equivalentClass"]
+    links = [*same, *((b, a) for a, b in same), *facts[SUBCLASS]]
+    starts = [(a, members[b]) for a, b in links if b in members and is_blank(b)]
+    found = []
+    for node, start in [*starts, *members.items()]:
+        cells, seen = [start] if _is_class(node) else [], set()
+        for cell in cells:
+            if cell in first and cell not in seen:
+                seen.add(cell)
+                cells.append(rest.get(cell))
+                if _is_class(first[cell]):
+                    found.append((node, first[cell]))
+                else:
+                    cells.append(members.get(first[cell]))
+    return found
 
 
-def _typed(facts: Statements, *kinds: str) -> set[Any]:
-    return {node for node, kind in facts[_TYPE] if str(kind) in kinds}
+def _broader(facts: Statements) -> Edges:
+    """Return SKOS's edges. A concept with no direct parent gets its nearest transitive ones."""
+    below: dict[str, list[str]] = {}
+    for narrow, wide in facts[RDFS + "subPropertyOf"]:
+        if not str(narrow).startswith(SKOS):  # SKOS itself puts broadMatch under broader
+            below.setdefault(str(wide), []).append(str(narrow))
+    for name in ("broader", "narrower"):
+        iso = f"http://purl.org/iso25964/skos-thes#{name}"
+        kinds = [iso + kind for kind in ("Generic", "Partitive", "Instantial")]
+        below.setdefault(SKOS + name, []).extend(kinds)
 
+    def links(predicate: str) -> Edges:
+        predicates = [predicate]
+        for name in predicates:
+            predicates += below.pop(name, [])
+        return [link for name in predicates for link in facts[name]]
 
-def _id(node: Any, place: int, skos: bool) -> str:
-    if _is_blank(node):
-        return f"_:{place}"
-    if str(node).startswith(OUR_IDS):
-        return unquote(str(node).removeprefix(OUR_IDS))
-    return str(node) if skos else obo.short_id(str(node))
-
-
-def _in_order(facts: Statements, nodes: set[Any], edges: list[tuple[Any, Any]]) -> list[Any]:
-    met = dict.fromkeys(node for node, _ in [*facts[""], *edges])
-    return [node for node in met if node in nodes]
-
-
-def _classes(facts: Statements, edges: list[tuple[Any, Any]]) -> list[Any]:
-    nodes = _typed(facts, _OWL + "Class", _RDFS + "Class", _OWL + "DeprecatedClass")
-    described = {node for node, _ in facts[""]}
-    nodes |= {child for child, _ in facts[_SUBCLASS]} | {b for _, b in edges if b in described}
-    # RDFS needs no declaration: where there is none at all, a parent is a class by being one.
-    if not _typed(facts, _OWL + "Class", _RDFS + "Class"):
-        return list(dict.fromkeys(node for edge in edges for node in edge))
-    return _in_order(facts, set(filter(_is_class, nodes)), edges)
-
-
-def _concepts(facts: Statements, edges: list[tuple[Any, Any]]) -> list[Any]:
-    labelled = {
-        node for predicate in (*_LABELS[:2], *_SYNONYMS[:2]) for node, _ in facts[predicate]
-    }
-    typed = _typed(facts, SKOS + "Concept")
-    nodes = typed | (
-        labelled - ({n for n, _ in facts[_TYPE]} if typed else _typed(facts, *_NO_CONCEPTS))
-    )
-    described = {node for node, _ in facts[""]}
-    nodes |= {child for child, _ in edges} | {parent for _, parent in edges if parent in described}
-    return _in_order(facts, nodes, edges)
-
-
-def _broader(source: Source, facts: Statements) -> list[tuple[Any, Any]]:
-    """A concept with no direct parent takes the nearest of its transitive ones."""
-    direct, far = (
-        dict.fromkeys([*facts[_LINKS[at]], *((b, a) for a, b in facts[_LINKS[at + 2]])])
-        for at in (0, 1)
+    direct, transitive = (
+        dict.fromkeys([*links(up), *((b, a) for a, b in links(down))])
+        for up, down in zip(_LINKS[:2], _LINKS[2:], strict=True)
     )
     placed = {child for child, _ in direct}
-    wanted = [(a, b) for a, b in far if a not in placed and a != b]
-    above: dict[Any, set[Any]] = {}
-    for child, parent in (direct | far) if wanted else ():
-        above.setdefault(child, set()).update([parent] * (child != parent))
-    indirect: dict[Any, set[Any]] = {}
-    steps = 0
-    for child in dict.fromkeys(child for child, _ in wanted):
-        seen: set[Any] = set()
-        queue = list(above[child]) if len(above[child]) > 1 else []
-        for node in queue:
-            steps += 1 + len(above.get(node, ()))
-            new = above.get(node, set()) - seen - {child}
-            seen |= new
-            queue += new
-        if steps > _MAX_STEPS:
-            problem = f"its transitive links take over {_MAX_STEPS:,} steps to reduce, the limit"
-            raise FileError(source.path, f"{problem}: give skos:broader")
-        nearest = above[child] - seen
-        indirect[child] = above[child] - nearest if nearest else set()  # none is, in a cycle
-    return [*direct, *((a, b) for a, b in wanted if b not in indirect[a])]
+    wanted = [(a, b) for a, b in transitive if a not in placed and a != b]
+    others = (edge for edge in direct | transitive if edge[0] in placed)
+    schemes = facts.of_type(SKOS + "ConceptScheme") - facts.of_type(SKOS + "Concept")
+    return [
+        e for e in (*direct, *ontology.without_implied(wanted, others)) if schemes.isdisjoint(e)
+    ]
 
 
-def _describe(
-    source: Source, facts: Statements, terms: dict[Any, obo.Term], language: str | None, skos: bool
-) -> list[Any]:
-    """Fills in the terms, and gives those that have no label."""
+def _classes(facts: Statements, edges: Edges, declared: set[Any]) -> list[Any]:
+    if not declared:  # RDFS needs no declarations
+        return list(dict.fromkeys(node for edge in edges for node in edge))
+    nodes = declared | facts.of_type(OWL + "DeprecatedClass") | {a for a, _ in facts[SUBCLASS]}
+    return _with_linked(facts, set(filter(_is_class, nodes)), edges)
+
+
+def _concepts(facts: Statements, edges: Edges) -> list[Any]:
+    labelled = {node for name in (*LABELS[:2], *SYNONYMS[:2]) for node, _ in facts[name]}
+    typed = facts.of_type(SKOS + "Concept")
+    others = {node for node, _ in facts[RDF + "type"]} if typed else facts.of_type(*_NOT_CONCEPTS)
+    return _with_linked(facts, typed | (labelled - others), edges)
+
+
+def _with_linked(facts: Statements, nodes: set[Any], edges: Edges) -> list[Any]:
+    """Add every child, and every parent that the file describes. Return them in file order."""
+    described = dict.fromkeys(subject for subject, _, _ in facts.ordered)
+    nodes = nodes | {a for a, _ in edges} | {b for _, b in edges if b in described}
+    return [node for node in described | dict.fromkeys(a for a, _ in edges) if node in nodes]
+
+
+def _add_texts(
+    path: PathLike,
+    facts: Statements,
+    terms: dict[Any, Term],
+    language: str | None,
+    skos: bool,
+    ours: bool,
+) -> dict[str, str]:
+    """Fill in names and definitions, and return their language tags as in `Hierarchy.languages`."""
     forms: dict[Any, list[Any]] = {}
-    for node, text in facts[_FORM] + facts[RDF + "value"]:
-        forms.setdefault(node, []).append(text)
-    exact, wanted = _is_ours(facts), (language or "en").lower().replace("_", "-")
-    tags = set()
+    for node, form in (pair for name in _FORMS for pair in facts[name]):
+        forms.setdefault(node, []).append(form)
+    explicit = set(forms)
+    for node, form in facts[RDFS + "label"]:
+        if node not in explicit and node not in terms:
+            forms.setdefault(node, []).append(form)
+    wanted = (language or "en").lower().replace("_", "-")
+    if ours:  # it was saved in one language, which need not be named again
+        saved = {getattr(value, "language", None) or "" for *_, value in facts.ordered} - {""}
+        if len(primary := {tag.lower().split("-")[0] for tag in saved}) == 1:
+            wanted = primary.pop()
+    seen_tags, tags = set(), {}
 
-    def texts(predicates: tuple[str, ...]) -> list[tuple[tuple[int, int], str, Any]]:
-        """The very tag ranks first, then a regional one (en-GB for en), then none."""
+    def texts(*groups: tuple[str, ...]) -> list[tuple[tuple[int, ...], str, str, Any]]:
+        """Return (rank, text, tag, node). A later group of predicates is only a fallback."""
         found = []
-        for place, predicate in enumerate(predicates):
-            for node, value in facts[predicate]:
-                for text in filter(_is_text, forms.get(value, [value]) if node in terms else ()):
-                    tag = (text.language or "").lower()
-                    tags.add(tag)
-                    near = tag.startswith(wanted + "-") or wanted.startswith(tag + "-")
-                    rank = 0 if tag == wanted else 1 if near else 2 if not tag else None
-                    if rank is not None and (plain := str(text) if exact else str(text).strip()):
-                        found.append(((place, rank), plain, node))
+        for tier, group in enumerate(groups):
+            if ours:  # synonyms keep their order across predicates
+                listed = [(0, s, value) for s, name, value in facts.ordered if name in group]
+            else:
+                listed = [(at, *pair) for at, name in enumerate(group) for pair in facts[name]]
+            for place, node, value in listed:
+                for form in filter(is_literal, forms.get(value, [value]) if node in terms else ()):
+                    tag = (form.language or "").lower()
+                    seen_tags.add(tag)
+                    regional = f"{tag}-".startswith(f"{wanted}-") or wanted.startswith(f"{tag}-")
+                    text = str(form) if ours else str(form).strip()
+                    if text and (regional or not tag):
+                        rank = (tier, not tag, place, tag != wanted)
+                        found.append((rank, text, form.language or "", node))
         return found
 
-    labels = texts((*(_LABELS if skos else _LABELS[::-1]), *_TITLES))
-    if not labels and language is not None and (tags or skos) and terms:
-        remedy = f"give language= one of {preview(sorted(tags), 20)}" if tags else ""
-        if remedy:
-            what = "prefLabel" if skos else "label"
-            raise FileError(source.path, f"no {what} is in {language!r}: {remedy}")
-    for *_, text, node in sorted(labels, key=lambda found: found[:2], reverse=True):
-        terms[node].label = text
-    # In an OBO ontology a comment is an editor's remark, and only exact synonyms count.
-    from_obo = bool(facts[_DEFINITIONS[1]] or facts[_SYNONYMS[2]])
-    definitions = texts(_DEFINITIONS if from_obo else _DEFINITIONS + _REMARKS)
-    for *_, text, node in sorted(definitions, key=lambda found: found[:2], reverse=True):
-        terms[node].definition = text
-    for _, text, node in texts(_SYNONYMS[:3] if facts[_SYNONYMS[2]] else _SYNONYMS):
-        terms[node].synonyms.append(text)
-    for node, value in facts[_IN_OWL + "hasAlternativeId"]:
-        if node in terms:
-            terms[node].other_ids.append(str(value))
-    gone = {node for node, flag in facts[_OWL + "deprecated"] if str(flag).lower() in ("true", "1")}
-    gone |= {node for node, kind in facts[_SUBCLASS] if str(kind) == _IN_OWL + "ObsoleteClass"}
-    for node in (gone | _typed(facts, _OWL + "DeprecatedClass")) & terms.keys():
+    labels = texts(LABELS if skos else LABELS[::-1], _FALLBACK_LABELS)
+    if not labels and language is not None and seen_tags:
+        problem = f"no {'prefLabel' if skos else 'label'} is in {language!r}"
+        raise FileError(path, f"{problem}: give language= one of {preview(sorted(seen_tags), 20)}")
+    # In an OBO ontology, a comment is an editor's remark and not a definition.
+    from_obo = any(facts[name] for name in (*DEFINITIONS[1:], EXACT))
+    definitions = texts(DEFINITIONS, *((name,) for name in (() if from_obo else REMARKS)))
+    for field, found in (("definition", definitions), ("label", labels)):
+        best = {n: (t, tag) for _, t, tag, n in sorted(found, key=lambda f: f[:2], reverse=True)}
+        for node, (text, tag) in best.items():
+            setattr(terms[node], field, text)
+            tags[text] = tag
+    exact = SYNONYMS[:3] if facts[EXACT] else SYNONYMS
+    for field, found in (("synonyms", texts(exact)), ("related", texts(_RELATED))):
+        for _, text, tag, node in found:
+            getattr(terms[node], field).append(text)
+            tags.setdefault(text, tag)
+    if not any(tags.values()):
+        return {}
+    usual = Counter(tags.values()).most_common(1)[0][0]
+    return {"": usual} | {text: tag for text, tag in tags.items() if tag != usual}
+
+
+def _add_status(facts: Statements, terms: dict[Any, Term], skos: bool) -> None:
+    """Mark obsolete terms, and record alternative ids and replacements."""
+    gone = {node for node, flag in facts[OWL + "deprecated"] if str(flag).lower() in ("true", "1")}
+    gone |= {node for node, kind in facts[SUBCLASS] if str(kind) == IN_OWL + "ObsoleteClass"}
+    for node in (gone | facts.of_type(OWL + "DeprecatedClass")) & terms.keys():
         terms[node].obsolete = True
-    unnamed = [node for node, term in terms.items() if not term.label and not term.obsolete]
-    for node in () if skos else unnamed:  # many ontologies name a class by its address alone
-        if obo.short_id(str(node)) == str(node):
-            terms[node].label = unquote(re.split("[#/]", str(node).rstrip("#/"))[-1])
-    return unnamed
+    for node, value in facts[IN_OWL + "hasAlternativeId"]:
+        terms.get(node, Term()).alt_ids.append(str(value))
+    replaced = [pair for name in _REPLACED_BY for pair in facts[name]]
+    for old, new in replaced + [(old, new) for new, old in facts[_DCT + "replaces"]]:
+        terms.get(old, Term()).replaced_by.append(_id(new, skos))
+
+
+def _complete_labels(facts: Statements, terms: dict[Any, Term]) -> None:
+    """Name unlabelled classes by their IRIs, and handle labels that are written as identifiers."""
+    for node, term in terms.items():
+        if not term.label and not term.obsolete and ontology.short_id(str(node)) == str(node):
+            term.label = unquote(re.split("[#/]", str(node).rstrip("#/"))[-1])
+    if any(" " in term.label for term in terms.values()):
+        return
+    # Early OBO-to-OWL exports, which hold synonyms and definitions in nodes of their own, replaced
+    # spaces by underscores. Elsewhere an underscore may be meant, so the label is kept.
+    annotations = (facts[name] for name in (EXACT, *_INEXACT, DEFINITIONS[2]))
+    exported = any(not is_literal(value) for pairs in annotations for _, value in pairs)
+    for term in terms.values():
+        spaced = re.sub(r"(?<=[^_])_+(?=[^_])", " ", term.label)
+        if exported:
+            term.label = spaced
+        else:
+            term.related.append(spaced)

@@ -1,120 +1,149 @@
-"""What the keys of a JSON or YAML record stand for."""
+"""The roles of the keys in JSON and YAML records."""
 
 import re
-from functools import lru_cache
+from functools import cache
 from typing import Any
 
 from ..table import headers
 
-# Keys that hold concepts and are none, in the singular as headers.parse gives them.
-_HOLDERS = {"taxonomy", "tree", "root", "data", "result", "record", "row", "value", "entry"}
-_HOLDERS |= {"vertical", "member", "kid", "sub", "hierarchy"}
+Record = dict[str, Any]
+
+_CONTAINERS = {"taxonomy", "tree", "root", "data", "result", "record", "row", "value", "entry"}
+_CONTAINERS |= {"vertical", "member", "kid", "sub", "hierarchy"}
 _WRAPPERS = {"data", "fields", "attributes", "properties", "node", "category", "concept"}
-_ASIDE = re.compile(
+_GENERIC = ("group", "rank", "item", "term")
+_DETAILS = ("children", "synonyms", "definition", "parent", "obsolete")
+_METADATA = re.compile(
     "attr|propert|transl|lang|locale|image|link|relat|ref|example|source|meta", re.I
 )
-_BELOW = ("child", "sublevel", "group", "rank", "item", "term")
+_PARTS = re.compile(r"(has.?)?(part|component|ingredient|accessor(y|ie))s?", re.I)
 
 
-@lru_cache(4096)
-def role_of(key: str) -> str:
+def _role(key: str) -> str:
+    """Return a key's role: "children", "caption", or a kind of column. It may be empty."""
     name = headers.parse(key)
-    if name.kind in _BELOW and name.form:
+    below = name.kind in ("child", "sublevel", *_GENERIC)
+    if below and name.form:
         return "children" if name.kind == "child" and headers.is_plural(key) else name.form
     if key == "pk":
         return "id"
-    if re.match("child(ren)?(?![a-z])", key) and not name.form:  # as "childCategoryNodes"
-        return "children"
-    if key in ("text", "value"):  # as tree widgets have it
+    if key in ("text", "value"):  # the label, in tree widgets
         return "caption"
-    return "children" if name.kind in _BELOW or key.lower().rstrip("s") in _HOLDERS else name.kind
+    prefixed = re.match("child(ren)?(?![a-z])", key) and not name.form  # "childCategoryNodes"
+    return "children" if below or prefixed or key.lower().rstrip("s") in _CONTAINERS else name.kind
 
 
-def text_of(value: Any, language: str) -> str:
-    """Plain, or by language as in {"en": "Tea", "de": "Tee"}."""
-    if isinstance(value, dict):
-        tags = (tag for tag in value if tag.lower().replace("_", "-").startswith(f"{language}-"))
-        value = value.get(language, value.get(next(tags, "$oid")))  # or as MongoDB has an id
-    return value.strip() if isinstance(value, str) else ""
+class Fields:
+    """Finds the fields of the records in one document."""
 
+    def __init__(self, document: Any, language: str) -> None:
+        self.language, self.role = language, cache(_role)
+        listing, recursive, pending = set(), set(), [(document, "")]
+        while pending:
+            value, above = pending.pop()
+            if isinstance(value, list):
+                pending += [(item, above) for item in value if isinstance(item, dict | list)]
+            elif isinstance(value, dict):
+                pending += [(v, k) for k, v in value.items() if v and isinstance(v, dict | list)]
+                listing.update(k for k, v in value.items() if v and isinstance(v, list))
+                if isinstance(value.get(above), list):
+                    recursive.add(above)
+        # The keys that are repeated at each level show how this document nests its concepts.
+        self._nesting = {key for key in recursive if self.role(key) == "children"}
+        self._has_parts = any(map(_PARTS.fullmatch, listing)) and "children" in map(
+            self.role, listing
+        )
 
-def key_of(record: dict[str, Any], role: str, language: str) -> str | None:
-    """The key that plays a role. A plain "name" goes before "file name"."""
-    keys = [key for key in record if role_of(key) == role and text_of(record[key], language)]
-    if len(keys) > 1:
-        names = {key: headers.parse(key) for key in keys}
-        keys.sort(key=lambda k: (names[k].language not in ("", language[:2]), len(names[k].stem)))
-    return keys[0] if keys else None
+    def text(self, value: Any) -> str:
+        """Return plain text, the wanted language of {"en": "Tea", "de": "Tee"}, or a MongoDB id."""
+        if isinstance(value, dict):
+            prefix = f"{self.language}-"
+            tags = (tag for tag in value if tag.lower().replace("_", "-").startswith(prefix))
+            value = value.get(self.language, value.get(next(tags, "$oid")))
+        return value.strip() if isinstance(value, str) else ""
 
+    def key(self, record: Record, role: str) -> str | None:
+        """Return the key that holds text in this role, preferring "name" to "file name"."""
+        keys = [key for key, value in record.items() if self.text(value) and self.role(key) == role]
+        if len(keys) > 1:
+            names, ours = {key: headers.parse(key) for key in keys}, ("", self.language[:2])
+            keys.sort(key=lambda k: (names[k].language not in ours, len(names[k].stem)))
+        return keys[0] if keys else None
 
-def label_key(record: dict[str, Any], language: str) -> str | None:
-    found = key_of(record, "label", language) or key_of(record, "caption", language)
-    # {"category": "Tea"} names one, as {"categories": [...]} holds several.
-    named = (key for key in record if isinstance(record[key], str) and role_of(key) == "children")
-    return found or next((key for key in named if not headers.is_plural(key)), None)
+    def label_key(self, record: Record) -> str | None:
+        # {"category": "Tea"} names one concept, whereas {"categories": [...]} holds several.
+        named = (k for k, v in record.items() if isinstance(v, str) and self.role(k) == "children")
+        singular = (key for key in named if not headers.is_plural(key))
+        return self.key(record, "label") or self.key(record, "caption") or next(singular, None)
 
+    def merged(self, value: Any) -> Any:
+        """Merge a record with its inner fields, as in {"data": {"name": ...}, "nodes": []}."""
+        if not isinstance(value, dict):
+            return value
+        inner = [key for key in _WRAPPERS if isinstance(value.get(key), dict)]
+        if len(inner) != 1 or self.label_key(value):
+            return value
+        own = value[inner[0]]
+        if not self.label_key(own) or self.child_keys(own):
+            return value
+        return {key: part for key, part in value.items() if key != inner[0]} | own
 
-def opened(value: Any, language: str) -> Any:
-    """A record may keep its own fields apart, as in {"data": {"name": ...}, "children": [...]}."""
-    if not isinstance(value, dict):
-        return value
-    inner = [key for key in _WRAPPERS.intersection(value) if isinstance(value[key], dict)]
-    if len(inner) != 1 or label_key(value, language):
-        return value
-    own = value[inner[0]]
-    if not label_key(own, language) or keys_below(own, language):
-        return value
-    return {key: part for key, part in value.items() if key != inner[0]} | own
+    def child_keys(self, record: Record) -> list[str]:
+        """Return the keys that are named as children, or else the only one that lists records."""
+        keys = [k for k, v in record.items() if isinstance(v, list | dict)]
+        if named := [key for key in keys if self.role(key) == "children"]:
+            return named
+        if self._nesting or "parent" in map(self.role, record):
+            return []
+        keys = self.record_lists(record)
+        return keys if len(keys) == 1 else []
 
+    def record_lists(self, record: Record) -> list[str]:
+        """Return the keys of unknown role that list records labelled in the same way as this."""
+        label = self.label_key(record)
+        return [
+            key
+            for key, value in record.items()
+            if isinstance(value, list)
+            and value
+            and isinstance(value[0], dict)
+            and label in value[0]
+            if not self.role(key) and not _METADATA.search(key)
+            if not (self._has_parts and _PARTS.fullmatch(key))
+        ]
 
-def keys_below(record: dict[str, Any], language: str) -> list[str]:
-    """Those of its children: by their names, or else the one that lists records like itself."""
-    parts = [key for key, value in record.items() if isinstance(value, list | dict)]
-    if named := [key for key in parts if role_of(key) == "children"]:
-        return named
-    label = label_key(record, language)
-    alike = [
-        key
-        for key in parts
-        if not role_of(key)
-        and not _ASIDE.search(key)
-        and isinstance(record[key], list)
-        and any(isinstance(item, dict) and label in item for item in record[key][:1])
-    ]
-    return alike if len(alike) == 1 and "parent" not in map(role_of, record) else []
+    def is_record(self, value: Any, *, listed: bool = False) -> bool:
+        """Return whether a value is a mapping with a label or an id.
 
+        Outside a list, a mapping's keys may be concepts, so "Name tags" is not taken for a name.
+        """
+        key = isinstance(value, dict) and (self.label_key(value) or self.key(value, "id"))
+        if not key or listed or " " not in key or headers.parse(key).language:
+            return bool(key)
+        return bool(headers.parse(key.split()[-1]).form or self.child_keys(value))
 
-def is_record(value: Any, language: str) -> bool:
-    if not isinstance(value, dict):
-        return False
-    return bool(label_key(value, language) or key_of(value, "id", language))
+    def holds_records(self, value: Any) -> bool:
+        items = value.values() if isinstance(value, dict) else value
+        return self.is_record(value) or any(self.is_record(item, listed=True) for item in items)
 
+    def is_description(self, value: Any) -> bool:
+        """Return whether a value holds only the details of a concept that its key names."""
+        if not isinstance(value, dict):
+            return False
 
-def holds_records(value: Any, language: str) -> bool:
-    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return is_record(value, language) or any(is_record(item, language) for item in items)
+        def is_detail(key: str) -> bool:
+            return key[:1].islower() and self.role(key) in _DETAILS
 
+        if not all(isinstance(part, str | bool) or is_detail(key) for key, part in value.items()):
+            return False
+        details = (key for key, part in value.items() if part is not None and is_detail(key))
+        return any(headers.parse(key).kind not in (*_GENERIC, "") for key in details)
 
-def describes(value: Any) -> bool:
-    """Whether this is a record whose name is the key above it, and not more concepts."""
-    if not isinstance(value, dict):
-        return False
-    known = ("children", "synonyms", "definition", "parent", "obsolete")
-    parts = [key for key in value if not isinstance(value[key], str | bool)]
-    plain = [
-        key
-        for key in value
-        if key[:1].islower() and role_of(key) in known and value[key] is not None
-    ]
-    told = any(headers.parse(key).kind not in (*_BELOW[2:], "") for key in plain)
-    return told and all(key[:1].islower() and role_of(key) in known for key in parts)
-
-
-def cell_of(value: Any, language: str) -> Any:
-    """A parent may be a record too."""
-    if isinstance(value, list):
-        return [cell_of(item, language) for item in value if not isinstance(item, list)]
-    if not isinstance(value, dict):
-        return value
-    key = key_of(value, "id", language) or label_key(value, language)
-    return text_of(value[key] if key else value, language)
+    def cell(self, value: Any) -> Any:
+        """Reduce a value to text or a list of texts. A record is reduced to its id or label."""
+        if isinstance(value, list):
+            return [self.cell(item) for item in value if not isinstance(item, list)]
+        if not isinstance(value, dict):
+            return value
+        key = self.key(value, "id") or self.label_key(value)
+        return self.text(value[key] if key else value)

@@ -11,8 +11,8 @@ _SUFFIXES = {
     "json": ".json .jsonld .jsonl .ndjson",
     "yaml": ".yaml .yml",
     "xml": ".rdf .rdfs .owl .xml .skos",
-    "turtle": ".ttl .n3",
-    "nt": ".nt",
+    "turtle": ".ttl .n3 .trig",
+    "nt": ".nt .nq",
 }
 _STARTS = {
     "page": r"(<\?xml[^>]*>\s*)?<(!doctype html|(html|head|body|meta|script|table|div)[\s>])",
@@ -40,6 +40,8 @@ def of(source: Source) -> str:
     if source.suffix == ".npz":
         remedy = "give the taxonomy's own file; a saved Placer has its own as .taxonomy"
         raise FileError(source.path, f"an .npz holds vectors or a model: {remedy}")
+    if source.head.replace("\0", "").lstrip("\ufffd").startswith("<?xml") and "\0" in source.head:
+        return "xml"  # in UTF-16, which the XML parser decodes
     if not cells.is_text(source):
         return "sheet"
     lines = [line for line in source.head.split("\n") if line.strip()[:1] not in ("", "#", "!")]
@@ -62,4 +64,6 @@ def _by_lines(source: Source, lines: list[str]) -> str:
     listed = [line.lstrip().startswith("- ") for line in lines]
     opened = lines and (lines[0].rstrip().endswith(":") or re.match(r"- \w+: ", lines[0]))
     nested = any(line.startswith((" ", "- ")) for line in lines)
-    return "yaml" if opened and nested and all(map(max, keyed, listed)) else "text"
+    # YAML would join a bullet with no colon and the bullets under it into one label.
+    outline = re.search(r"^( *)- (?!.*:( |$)).*\n\1 +- ", "\n".join(lines), re.M)
+    return "yaml" if opened and nested and not outline and all(map(max, keyed, listed)) else "text"

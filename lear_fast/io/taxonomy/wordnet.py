@@ -17,15 +17,15 @@ _FILES = {"n": "data.noun", "v": "data.verb", "a": "data.adj", "r": "data.adv"}
 
 
 def read(folder: PathLike) -> tuple[list[Word], dict[str, Indices]]:
-    """The terms, and pairs of their numbers.
+    """Return the terms, and each relation's pairs as indices into them.
 
-    Hypernyms are closed among synsets and only then spelled out. Closing words would chain
-    through unrelated senses.
+    The transitive closure of hypernyms is taken over synsets, and then expanded to their words.
+    A closure over words would chain through unrelated senses.
     """
     root, lines_of = _files(folder)
     terms: dict[Word, int] = {}
     synsets: dict[str, int] = {}
-    members: list[int] = []  # of one synset after another
+    members: list[int] = []  # the terms of all synsets, concatenated
     starts = [0]
     # Hypernyms and antonyms: the source synset, the target's key, and the two words' places.
     pointers: dict[str, list[tuple[int, str, str]]] = {"@": [], "!": []}
@@ -60,7 +60,7 @@ def read(folder: PathLike) -> tuple[list[Word], dict[str, Indices]]:
             if places != "0000"
         ]
     except (KeyError, IndexError, ValueError) as error:
-        raise FileError(root, f"a pointer leads nowhere ({error}): a file is cut short") from None
+        raise FileError(root, f"a pointer has no target ({error}): a file is cut short") from None
 
     from scipy.sparse import csr_matrix, triu
 
@@ -76,7 +76,7 @@ def read(folder: PathLike) -> tuple[list[Word], dict[str, Indices]]:
 
 
 def _files(folder: PathLike) -> tuple[Path, Callable[[str], Iterator[str]]]:
-    """Where they are, and a way to read each by its name."""
+    """Return the folder or zip that holds the data files, and a function that reads one."""
     root = as_path(folder)
     packed = root if root.suffix.lower() == ".zip" else Path(f"{root}.zip")
     if packed.is_file() and not root.is_dir() and zipfile.is_zipfile(packed):

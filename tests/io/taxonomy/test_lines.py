@@ -70,8 +70,8 @@ def test_an_initial_is_no_bullet(write):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (OUTLINE + "\tAxes\n", "line 9: this line is indented like none above it"),
-        ("a\n    b\n        c\n  d\n", "line 4: this line is indented like none"),
+        (OUTLINE + "\tAxes\n", "line 9: this line.s indentation matches no level above it"),
+        ("a\n    b\n        c\n  d\n", "line 4: this line.s indentation matches no"),
         (lines("", "{id} - {path}") + "Tools > Axes\n", "line 9: this line has no id"),
     ],
 )

@@ -78,8 +78,8 @@ def test_yaml_keeps_its_text(write):
     ("text", "name", "message"),
     [
         ('{"a": ["b"],\n}', "a.json", "line 2: this is not valid JSON"),
-        ('{"a": ["b"], "a": ["c"]}', "a.json", "the key 'a' stands twice"),
-        ('[["a", "b"], ["c", "b"]]', "a.json", "tell no direction"),
+        ('{"a": ["b"], "a": ["c"]}', "a.json", "the key 'a' appears twice"),
+        ('[["a", "b"], ["c", "b"]]', "a.json", "give no direction"),
         ('{"nodes": [{"id": 1}], "links": []}', "a.json", "nodes and edges apart"),
         ("a:\n  - b\n c: [", "a.yaml", "line 3: this is not valid YAML"),
         ("a: &x [*x]", "a.yaml", "the alias 'x' has no finished anchor"),
