@@ -1,4 +1,4 @@
-"""The config files of the authors' LEAR and Attract-Repel programs, in our options."""
+"""Reads the config files of the LEAR and Attract-Repel programs as `specialise` options."""
 
 import configparser
 from pathlib import Path
@@ -26,7 +26,7 @@ class _Settings:
         self._parser = configparser.RawConfigParser(inline_comment_prefixes=";#", strict=False)
         self._used: set[tuple[str, str]] = set()
         try:
-            # An indented line would be taken for the rest of the one above, as in a long list.
+            # configparser would treat an indented setting as a continuation of the line above.
             lines = (line.lstrip() if "=" in line else line for line in text_lines(path, encoding))
             self._parser.read_file(lines, "the file")
         except configparser.Error as error:
@@ -48,18 +48,18 @@ class _Settings:
         return [Path(name) for name in names if name]
 
     def number(self, key: str, default: str | None = None) -> float:
-        """Whole where it can be: the authors read their counts as floats."""
+        """Return an int where possible, since those programs accept a count such as 3.0."""
         text = self.text("hyperparameters", key, default)
         try:
             value = float(text)
         except ValueError:
-            raise self.wrong(key, text, "a number") from None
+            raise self.invalid(key, text, "a number") from None
         return int(value) if value.is_integer() else value
 
     def flag(self, key: str) -> bool:
         text = self.text("experiment", key, "false")
         if text.lower() not in self._parser.BOOLEAN_STATES:
-            raise self.wrong(key, text, "True or False")
+            raise self.invalid(key, text, "True or False")
         return self._parser.BOOLEAN_STATES[text.lower()]
 
     def warn_of_unused(self) -> None:
@@ -67,7 +67,7 @@ class _Settings:
         if unused := [key for name, key in present if (name, key) not in self._used]:
             warn(f"{printable(self._path)}: these settings have no effect: {preview(unused, 10)}")
 
-    def wrong(self, key: str, value: object, wanted: str) -> FileError:
+    def invalid(self, key: str, value: object, wanted: str) -> FileError:
         return FileError(self._path, f"{key} is {quoted(value)}: give {wanted}")
 
 
@@ -80,16 +80,16 @@ def read(path: PathLike, encoding: str | None = None) -> Config:
         "repel_margin": settings.number("repel_margin"),
         "batch_size": settings.number("batch_size"),
         "epochs": settings.number("max_iter"),
-        # Their cost adds the whole batch's regularisation to each of its pairs.
+        # Those programs add the whole batch's regularisation to the cost of each pair.
         "regularisation": settings.number("l2_reg_constant") * settings.number("batch_size"),
     }
     keys = {"synonyms": "synonyms", "antonyms": "antonyms"}
     if lear:
         keys |= {"synonyms": "synonyms_sym", "hypernyms": "synonyms_asym"}
         if (metric := settings.text("hyperparameters", "distance_metric")) not in _METRICS:
-            raise settings.wrong("distance_metric", metric, " or ".join(_METRICS))
+            raise settings.invalid("distance_metric", metric, " or ".join(_METRICS))
         if (order := settings.number("order", "2")) != 2:
-            raise settings.wrong("order", order, "2, as only the Euclidean norm is supported")
+            raise settings.invalid("order", order, "2, as only the Euclidean norm is supported")
         options |= {
             "hypernym_margin": settings.number("attract_margin_mono"),
             "distance": _METRICS[metric],

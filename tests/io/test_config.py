@@ -1,6 +1,7 @@
-"""The config files of the LEAR and Attract-Repel programs, through the command line."""
+"""The config files of the LEAR and Attract-Repel programs, from Python and the command line."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 import lear_fast as lf
 from lear_fast.cli import main
 from lear_fast.io import lear_config as config
+from lear_fast.lear.from_config import specialise_from_config
 
 LEAR = """\
 [data]
@@ -96,6 +98,24 @@ def test_an_attract_repel_config_gives_unit_vectors():
     expected = lf.specialise(VECTORS, {"synonyms": SYNONYMS}, **COMMON).matrix
     expected /= np.linalg.norm(expected, axis=1, keepdims=True)
     np.testing.assert_allclose(lf.load("results/final.txt", format="glove"), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("text", [LEAR, ATTRACT_REPEL], ids=["lear", "attract-repel"])
+@pytest.mark.filterwarnings("ignore:only .npz keeps")
+def test_python_gives_and_writes_the_same_as_the_command(text):
+    assert run(text, "--epochs", "2") == 0
+    output = config.read("config/run.cfg").output
+    expected = output.read_bytes()
+    shutil.rmtree("results")
+    space = specialise_from_config("config/run.cfg", epochs=2)
+    assert output.read_bytes() == expected
+    assert space.matrix.tolist() == lf.load(output).matrix.tolist()
+
+
+@pytest.mark.parametrize("output", ["vectors.txt", "new/../more.txt", "file.txt"])
+def test_python_does_not_overwrite_an_input(write, output):
+    with pytest.raises(ValueError, match="also an input"):
+        specialise_from_config(write(LEAR.replace("results/new/final.txt", output)))
 
 
 def test_flags_override_the_file():
