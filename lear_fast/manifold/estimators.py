@@ -7,9 +7,8 @@ import numpy as np
 from sklearn import get_config
 from sklearn.utils.validation import check_array, validate_data
 
-from ..io.vectors import Request, columns, frames
 from ..numerics.rows import Array, as_array, has_tensors
-from ..space.loading import as_vectors, has_words
+from ..space.loading import as_vectors, dimension_names, has_words
 from ..space.vectors import Vectors
 from ..support.messages import preview
 from ..support.states import State
@@ -26,23 +25,14 @@ def validate_input(estimator: Any, X: Any, *, reset: bool) -> tuple[Array, Vecto
             vectors = as_vectors(X)
             matrix = check_array(vectors.matrix, estimator=estimator, input_name="X", **checks)
             if reset:
-                _record_features(estimator, matrix, _dimension_names(X))
+                _record_features(estimator, matrix, dimension_names(X))
             else:
-                _check_features(estimator, matrix, _dimension_names(X))
+                _check_features(estimator, matrix, dimension_names(X))
             return matrix, vectors
         X = as_array(X) if has_tensors(X) else X
         if getattr(X, "dtype", None) == np.float16:
             X = X.astype(np.float32)
         return validate_data(estimator, X, reset=reset, **checks), None
-
-
-def _dimension_names(X: Any) -> list[str] | None:
-    """Name the columns that are read as dimensions, if X is a data frame with one for each."""
-    if not frames.is_mixed(X):
-        return None
-    names, cells = frames.split(X[: columns.SAMPLE])
-    layout = columns.choose(names, cells, Request())
-    return None if layout.listed else [names[column] for column in layout.numbers]
 
 
 def _record_features(estimator: Any, matrix: Array, names: list[str] | None) -> None:

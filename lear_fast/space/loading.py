@@ -61,6 +61,11 @@ def is_frame(source: Any) -> bool:
     return hasattr(source, "index") and hasattr(source, "columns")
 
 
+def dimension_names(source: Any) -> list[str] | None:
+    """Return the names of a data frame's columns that `as_vectors` reads as dimensions, or None."""
+    return formats.frames.dimension_names(source)
+
+
 def has_words(source: Any) -> bool:
     """Whether these are vectors in some other form than a bare table of numbers."""
     mapping = isinstance(source, Mapping) and not hasattr(source, "shape")  # SciPy's DOK is one

@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
 from .messages import warn
 
@@ -96,11 +96,3 @@ def _shows_bar(progress: ProgressArg) -> bool:
     if progress is None:
         return hasattr(sys.stderr, "isatty") and sys.stderr.isatty()
     return progress is True
-
-
-def __getattr__(name: str) -> Any:
-    if name != "_Bar":
-        raise AttributeError(name)
-    from .progress_bar import ProgressBar
-
-    return ProgressBar

@@ -71,6 +71,23 @@ def adopt(source: Any, ask: Request) -> Contents:
     return Contents(as_words(words)[: ask.limit], matrix[: ask.limit])
 
 
+def dimension_names(source: Any) -> list[str] | None:
+    """Return the names of the columns that are read as dimensions, in order.
+
+    The result is None unless `source` is a data frame with a string-named column per dimension.
+    """
+    if not hasattr(source, "columns") or library_of(source) is None:
+        return None
+    names = list(getattr(source, "column_names", source.columns))
+    if is_mixed(source):
+        head = (
+            source.iloc[: columns.SAMPLE] if hasattr(source, "iloc") else source[: columns.SAMPLE]
+        )
+        layout = columns.choose(*split(head), Request())
+        names = [] if layout.listed else [names[column] for column in layout.numbers]
+    return names if names and all(isinstance(name, str) for name in names) else None
+
+
 def gather(batches: Iterable[Any], layout: columns.Layout) -> tuple[list[Word], Matrix]:
     """Each batch gives a column by its number."""
     words: list[Word] = []

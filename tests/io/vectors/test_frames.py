@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import lear_fast as lf
-from lear_fast.space.loading import as_vectors
+from lear_fast.space.loading import as_vectors, dimension_names
 
 WORDS = ["oak", "silver birch", "yew"]
 MATRIX = np.array([[0.5, -0.25], [1.5, 0.125], [0, 3]], np.float32)
@@ -150,3 +150,13 @@ def test_words_stored_as_bytes_do_not_give_way_to_the_ids():
     with pytest.raises(ValueError, match="column 'word' holds bytes"):
         lf.load(table)
     assert lf.load(table, word_column="id").words == [7, 8]
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars", "pyarrow"])
+def test_dimension_names(library):
+    numbers = {"v2": MATRIX[:, 0], "v1": MATRIX[:, 1]}
+    assert dimension_names(make(library, numbers)) == ["v2", "v1"]
+    assert dimension_names(make(library, numbers | {"word": WORDS})) == ["v1", "v2"]
+    assert dimension_names(make(library, TABLES["lists"])) is None
+    assert dimension_names(MATRIX) is None
+    assert dimension_names(make("pandas", MATRIX)) is None
