@@ -1,9 +1,10 @@
 """Fits the weights that every Placer starts from, and that small taxonomies keep.
 
-    python benchmarks/make_presets.py [--cache FOLDER]
+    python benchmarks/make_presets.py [place] [match] [--cache FOLDER]
 
-writes lear_fast/placement/presets.npz. It needs the paper workload and the sets of placing_sets.py,
-and sees none of their validation or test questions. Run it again whenever a feature changes.
+writes lear_fast/placement/presets_*.npz. It needs the paper workload and the sets of
+placing_sets.py, and sees none of their validation or test questions. Run it again whenever a
+feature changes.
 """
 
 import argparse
@@ -20,9 +21,13 @@ from text_cache import FOLDER, MINILM, CachedEncoder
 import lear_fast as lf
 from lear_fast.encoders.encoder import Encoder
 from lear_fast.io import archive
-from lear_fast.placement import lessons, model, teaching
+from lear_fast.placement import training
 from lear_fast.placement.corpus import Corpus
-from lear_fast.placement.ranker import Lessons, Ranker
+from lear_fast.placement.features import FEATURES
+from lear_fast.placement.features.match import MatchFeaturizer
+from lear_fast.placement.model import Runtime, encode_corpus
+from lear_fast.placement.ranker import Ranker, RankingDataset
+from lear_fast.placement.tasks import match, place
 from lear_fast.support.threads import serial_blas
 
 UNITS, EPOCHS, RATE, DECAY = 48, 10, 0.006, 1e-3
@@ -33,16 +38,17 @@ SOURCES = {
     "place_defined": sets.SPLIT,
     "match": ("Food", "Google", "HPO", "Google, shortened"),
 }
+FAMILIES = {"place": ("place", "place_defined"), "match": ("match",)}
 Random = np.random.Generator
 
 
-def source(job: str, name: str) -> lf.Taxonomy:
-    if (job, name) == ("match", "HPO"):
+def source(task: str, name: str) -> lf.Taxonomy:
+    if (task, name) == ("match", "HPO"):
         return sets.matching(name, "validation").tree
     if name == "Google, shortened":
         return sets.shortened(sets.placing("Google", "validation").tree)
     tree = sets.placing(name, "validation").tree
-    return with_examples(tree) if job == "match" else tree
+    return with_examples(tree) if task == "match" else tree
 
 
 def with_examples(tree: lf.Taxonomy) -> lf.Taxonomy:
@@ -56,25 +62,31 @@ def with_examples(tree: lf.Taxonomy) -> lf.Taxonomy:
 
 
 def read(tree: lf.Taxonomy, encoder: Any) -> Corpus:
-    return model.read(tree, [], Encoder(encoder, ""), 1, False)
+    return encode_corpus(tree, [], Runtime(Encoder(encoder, ""), 1, False))
+
+
+def holdout(corpus: Corpus, task: str, rng: Random, most: int = QUESTIONS) -> list[np.ndarray]:
+    if task == "match":
+        return match.sample_holdout(corpus, rng, most)
+    return place.sample_holdout(corpus, task, rng, most)
 
 
 def episodes(
-    job: str, tree: lf.Taxonomy, encoders: list[Any], rng: Random
+    task: str, tree: lf.Taxonomy, encoders: list[Any], rng: Random
 ) -> Iterator[tuple[Corpus, np.ndarray]]:
     """Taxonomies of many shapes, each with some entries to hide."""
     for encoder, most in zip(encoders, (QUESTIONS, QUESTIONS // 5, QUESTIONS // 8), strict=True):
         corpus = read(tree, encoder)
-        yield from ((corpus, fold) for fold in lessons.choose(corpus, job, rng, most))
+        yield from ((corpus, fold) for fold in holdout(corpus, task, rng, most))
     tips = sets.leaves(tree)
     for number in range(SAMPLES):
         small = sets.sample(tree, tips, np.exp(rng.uniform(np.log(15), np.log(400))), rng)
         encoder = encoders[rng.choice(3, p=[0.6, 0.25, 0.15])]
         corpus = read(small, encoder)
-        folds = lessons.choose(corpus, job, rng)
+        folds = holdout(corpus, task, rng)
         if number % 4 == 0 and folds:  # a bare list of categories, or labels with no synonyms
-            yield corpus, rng.permutation(np.hstack(folds)) if job == "match" else flat(corpus)
-        elif number % 4 == 1 and job == "place_defined":  # only the terms have definitions
+            yield corpus, rng.permutation(np.hstack(folds)) if task == "match" else flat(corpus)
+        elif number % 4 == 1 and task == "place_defined":  # only the terms have definitions
             for fold in folds[:5]:
                 listed = enumerate(small.values())
                 concepts = (c if row in fold else replace(c, definition="") for row, c in listed)
@@ -88,25 +100,31 @@ def flat(corpus: Corpus) -> np.ndarray:
     return leaves[corpus.entries.has_name()[leaves]]
 
 
-def gather(job: str, name: str, encoders: list[Any]) -> tuple[list[str], Lessons]:
-    """The features' names, and the lessons from one taxonomy."""
-    tree, rng, names, parts = source(job, name), np.random.default_rng(0), [], []
+def gather(task: str, name: str, encoders: list[Any]) -> RankingDataset:
+    """Return the training questions from one taxonomy."""
+    tree, rng, parts = source(task, name), np.random.default_rng(0), []
     encoders[0].warm(tree)
-    for corpus, hidden in episodes(job, tree, encoders, rng):
+    for corpus, hidden in episodes(task, tree, encoders, rng):
         if not len(hidden):
             continue
-        seen, asked = lessons.view(corpus, job, hidden), rng.permutation(hidden)
-        asked, truth = lessons.questions(corpus, job, asked[: max(corpus.size // 4, 20)])
-        names = names or sorted(seen.slate(asked).features)
-        parts.append(lessons.lessons(seen, asked, truth.holds, names))
-    print(f"{job}, {name}: {sum(len(part.right) for part in parts):,} questions", flush=True)
-    return names, Lessons.join(parts)
+        rows = rng.permutation(hidden)[: max(corpus.size // 4, 20)]
+        if task == "match":
+            featurizer, asked = (
+                MatchFeaturizer(corpus, hidden),
+                match.held_out_queries(corpus, rows),
+            )
+        else:
+            featurizer = place.make_featurizer(corpus, task, hidden)
+            asked = place.held_out_queries(corpus, task, rows)
+        parts.append(training.build_dataset(featurizer, *asked, FEATURES[task])[0])
+    print(f"{task}, {name}: {sum(len(part.correct) for part in parts):,} questions", flush=True)
+    return RankingDataset.concatenate(parts)
 
 
-def fit(names: list[str], taught: Lessons) -> Ranker:
+def fit(names: tuple[str, ...], dataset: RankingDataset) -> Ranker:
     rng = np.random.default_rng(0)
-    order = np.hstack([rng.permutation(len(taught.right)) for _ in range(EPOCHS)])
-    return Ranker.random(names, taught, UNITS, rng).taught(taught, order, RATE, 0, DECAY)
+    order = np.hstack([rng.permutation(len(dataset.correct)) for _ in range(EPOCHS)])
+    return Ranker.initialise(names, dataset, UNITS, rng).fine_tune(dataset, order, RATE, 0, DECAY)
 
 
 def all_encoders(cache: str) -> list[Any]:
@@ -118,13 +136,17 @@ def all_encoders(cache: str) -> list[Any]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--cache", default=FOLDER, metavar="FOLDER")
-    encoders, state = all_encoders(parser.parse_args().cache), {}
+    parser.add_argument("families", nargs="*", default=list(FAMILIES))
+    args = parser.parse_args()
+    encoders = all_encoders(args.cache)
     sets.expect_warnings()
     with serial_blas():
-        for job in lessons.JOBS:
-            names, found = zip(*(gather(job, name, encoders) for name in SOURCES[job]), strict=True)
-            state[job] = fit(names[0], Lessons.join(found)).to_state()
-    archive.write(teaching.PRESETS, "presets", state)
+        for family in args.families:
+            state = {}
+            for task in FAMILIES[family]:
+                parts = [gather(task, name, encoders) for name in SOURCES[task]]
+                state[task] = fit(FEATURES[task], RankingDataset.concatenate(parts)).to_state()
+            archive.write(training.presets_path(family), "presets", state)
 
 
 if __name__ == "__main__":

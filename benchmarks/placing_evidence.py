@@ -15,13 +15,15 @@ from text_cache import FOLDER, MINILM, CachedEncoder
 
 import lear_fast as lf
 from lear_fast.encoders.encoder import Encoder
+from lear_fast.numerics.calibration import candidate_probabilities
 from lear_fast.numerics.rows import directions_and_lengths
 from lear_fast.numerics.scores import above, just_above
-from lear_fast.placement import lessons, model
 from lear_fast.placement.corpus import Corpus, Entries
-from lear_fast.placement.geometry import cosines, mix, normalise
-from lear_fast.placement.ranker import Lessons, Ranker, probabilities
-from lear_fast.placement.tally import Tally
+from lear_fast.placement.dense import gather_cosines
+from lear_fast.placement.model import Runtime, encode_corpus
+from lear_fast.placement.ranker import Ranker, RankingDataset
+from lear_fast.placement.sparse import SparseScores
+from lear_fast.placement.tasks import place
 from lear_fast.support.threads import serial_blas
 
 # The features whose names start so.
@@ -48,57 +50,67 @@ def lear(corpus: Corpus, hidden: np.ndarray, asked: Entries, table: np.ndarray) 
     rows = np.setdiff1d(np.arange(corpus.size), hidden)
     edges = corpus.edges[~np.isin(corpus.edges[:, 0], hidden)].tolist()
     pairs = lf.Constraints(hypernyms=[(ids[child], ids[parent]) for child, parent in edges])
-    vectors = lf.Vectors([ids[row] for row in rows], mix(corpus.entries.take(rows), weight))
+    vectors = lf.Vectors([ids[row] for row in rows], corpus.labels.embed(weight, rows))
     space = lf.Specialiser(preset="balanced", threads=1, progress=False)
     points, lengths = directions_and_lengths(space.fit(vectors, pairs.closure()).vectors_.matrix)
-    queries, own = directions_and_lengths(space.transform(mix(asked, weight)))
+    queries, own = directions_and_lengths(space.transform(asked.embed(weight)))
     slots = np.searchsorted(rows, table)
-    sides = cosines(queries, points, slots), own[:, None], lengths[slots]
+    sides = gather_cosines(queries, points, slots), own[:, None], lengths[slots]
     rules = above(*sides, "d2"), just_above(*sides, "d2")
     planes = sides[0], *rules, np.log(sides[2]), np.log(sides[2] / sides[1])
     return np.stack(planes, axis=2, dtype=np.float32)
 
 
-def gather(name: str, encode: CachedEncoder) -> tuple[list[str], Lessons, Lessons]:
-    """The features' names, the lessons from the taxonomy's own leaves, and the validation's."""
+def gather(name: str, encode: CachedEncoder) -> tuple[list[str], RankingDataset, RankingDataset]:
+    """The features' names, the questions from the taxonomy's own leaves, and the validation's."""
     tree, questions = sets.placing(name, "validation")
-    corpus = model.read(tree, [], Encoder(encode, ""), 1, False)
-    job = "place_defined" if questions[0].definition else "place"
+    runtime = Runtime(Encoder(encode, ""), 1, False)
+    corpus = encode_corpus(tree, [], runtime)
+    task = "place_defined" if questions[0].definition else "place"
     texts = [c.label for c in questions], [c.definition for c in questions]
-    asked = corpus.read(*texts, lambda new: normalise(encode(new)))
-    truth = Tally.of_lists([[corpus.concepts[id] for id in c.parents] for c in questions])
-    turns = [
-        (hidden, corpus.entries.take(hidden), Tally.of_sparse(corpus.parents[hidden]))
-        for hidden in lessons.choose(corpus, job, np.random.default_rng(0))
+    asked = corpus.queries(*texts, runtime.encode)
+    truth = SparseScores.from_lists([[corpus.id_rows[id] for id in c.parents] for c in questions])
+    folds = [
+        (hidden, *place.held_out_queries(corpus, task, hidden))
+        for hidden in place.sample_holdout(corpus, task, np.random.default_rng(0))
     ]
     parts = []
-    for hidden, entries, right in [*turns, (np.empty(0, int), asked, truth)]:
-        slate = lessons.view(corpus, job, hidden).slate(entries)
-        names, table = sorted(slate.features), slate.candidates
-        features = np.dstack([slate.matrix(names), lear(corpus, hidden, entries, table)])
-        parts.append(Lessons(features, table >= 0, right.holds(table)))
-    return [*names, *LEAR], Lessons.join(parts[:-1]), parts[-1]
+    for hidden, entries, right in [*folds, (np.empty(0, int), asked, truth)]:
+        batch = place.make_featurizer(corpus, task, hidden).transform(entries)
+        names, table = sorted(batch.features), batch.candidates
+        features = np.dstack([batch.matrix(names), lear(corpus, hidden, entries, table)])
+        parts.append(RankingDataset(features, table >= 0, right.contains(table)))
+    return [*names, *LEAR], RankingDataset.concatenate(parts[:-1]), parts[-1]
 
 
-def score(names: Sequence[str], own: Lessons, new: Lessons, out: tuple[str, ...]) -> np.ndarray:
+def score(
+    names: Sequence[str], own: RankingDataset, new: RankingDataset, out: tuple[str, ...]
+) -> np.ndarray:
     """Top-1, and the mean of minus the log probability of the truth."""
     kept = [column for column, name in enumerate(names) if not name.startswith(out)]
     own, new = (part._replace(features=part.features.take(kept, 2)) for part in (own, new))
-    rng, folds = np.random.default_rng(0), np.arange(len(own.right)) % FOLDS
+    rng, folds = np.random.default_rng(0), np.arange(len(own.correct)) % FOLDS
     members, tried = [], []
     for fold in range(FOLDS):
         rows = np.flatnonzero(folds != fold)
         order = np.hstack([rng.permutation(rows) for _ in range(EPOCHS)])
-        start = Ranker.random([names[column] for column in kept], own, UNITS, rng)
-        members.append(start.taught(own, order, RATE, 0, DECAY / len(rows)))
-        tried.append(_marks(members[-1], own.take(folds == fold)))
-    return np.hstack([*tried, _marks(Ranker.mean(members), new)]).mean(axis=1)
+        start = Ranker.initialise([names[column] for column in kept], own, UNITS, rng)
+        members.append(start.fine_tune(own, order, RATE, 0, DECAY / len(rows)))
+        tried.append(_top1_and_loss(members[-1], own.take(folds == fold)))
+    return np.hstack([*tried, _top1_and_loss(Ranker.average(members), new)]).mean(axis=1)
 
 
-def _marks(ranker: Ranker, asked: Lessons) -> np.ndarray:
-    chances, right = probabilities(ranker.scores(asked.features, asked.present)), asked.right
-    truth = np.where(right.any(axis=1), (chances * right).sum(axis=1), 1 - chances.sum(axis=1))
-    return np.stack([right[np.arange(len(right)), chances.argmax(axis=1)], -np.log(truth + 1e-4)])
+def _top1_and_loss(ranker: Ranker, asked: RankingDataset) -> np.ndarray:
+    probabilities, right = (
+        candidate_probabilities(ranker.logits(asked.features, asked.present)),
+        asked.correct,
+    )
+    truth = np.where(
+        right.any(axis=1), (probabilities * right).sum(axis=1), 1 - probabilities.sum(axis=1)
+    )
+    return np.stack(
+        [right[np.arange(len(right)), probabilities.argmax(axis=1)], -np.log(truth + 1e-4)]
+    )
 
 
 def main() -> None:

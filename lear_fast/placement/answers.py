@@ -1,4 +1,4 @@
-"""What a Placer gives back."""
+"""The results that a Placer returns."""
 
 from dataclasses import dataclass
 
@@ -7,9 +7,25 @@ from dataclasses import dataclass
 class Suggestion:
     """A concept that may be a term's parent, or that a text may name.
 
-    `path` holds the labels from a root down to it. `evidence` holds the ids of up to three concepts
-    that spoke for it most: itself or its children. `existing` holds the ids of the concepts that
-    already have the term as a label or synonym, and is empty for a new term.
+    Attributes
+    ----------
+    id, label : str
+        The concept's id and label.
+    path : tuple of str
+        The labels from a root down to the concept.
+    probability : float
+        The calibrated probability that this suggestion is correct.
+    evidence : tuple of str
+        The ids of up to three concepts that support it most: the concept itself or its children.
+    existing : tuple of str
+        The ids of the concepts that already have the term as a label or synonym. It is empty for
+        a new term.
+    is_new : bool
+        Whether the parent is another term of the same ``place(..., jointly=True)`` call. Its `id`
+        is then that term's entry in `ids`.
+    relation : str or None
+        In an alignment, "exact", "broader" (this concept is the more general) or "narrower".
+        Otherwise None.
     """
 
     id: str
@@ -18,14 +34,22 @@ class Suggestion:
     probability: float
     evidence: tuple[str, ...] = ()
     existing: tuple[str, ...] = ()
+    is_new: bool = False
+    relation: str | None = None
 
 
 @dataclass(frozen=True)
 class Doubt:
-    """The edge from the leaf `id` to its `parent`, as it looks with that leaf hidden.
+    """The edge from a leaf to its parent, scored with that leaf held out.
 
-    `probability` is that of this parent over that of the best one, so 1 means no doubt.
-    `suggested` holds the parents that look better, best first.
+    Attributes
+    ----------
+    id, parent : str
+        The ids of the leaf and of its present parent.
+    probability : float
+        The present parent's probability divided by the best parent's, so 1 means no doubt.
+    suggested : tuple of Suggestion
+        The parents that score higher, best first.
     """
 
     id: str

@@ -1,37 +1,42 @@
-"""What a user could write in a few lines, for the report to show beside the ranker."""
+"""Simple cosine methods, whose accuracy the report shows beside the ranker's."""
 
 import numpy as np
 
 from ..numerics.rows import Array
 from .corpus import Corpus, Entries
-from .geometry import Neighbours, mix, nonzero, normalise
-from .tally import Tally
+from .dense import Neighbours, nonzero_rows, normalise
+from .sparse import SparseScores
 
 _DEFINITION_WEIGHT = 1 / 0.35
-_VOTERS = 100
+_N_NEIGHBOURS = 100
 
 
-def plain_parents(corpus: Corpus, hidden: Array, asked: Entries) -> dict[str, Array]:
-    """Each method's answers: a column of concepts."""
-    points = mix(corpus.entries, _DEFINITION_WEIGHT, slice(corpus.size))
+def parent_baselines(corpus: Corpus, hidden: Array, queries: Entries) -> dict[str, Array]:
+    """Return each method's predicted parents, as a column of concepts."""
+    points = corpus.labels.embed(_DEFINITION_WEIGHT)
     points[hidden] = 0
-    queries, usable = mix(asked, _DEFINITION_WEIGHT), nonzero(points)
-    near = Neighbours.find(queries, points, _VOTERS, usable)
-    votes = near.softmax(0.05)
+    vectors = queries.embed(_DEFINITION_WEIGHT)
+    neighbours = Neighbours.find(vectors, points, _N_NEIGHBOURS, nonzero_rows(points))
+    votes = neighbours.softmax(0.05)
+    parents = np.unique(corpus.edges[:, 1])
+    centroids = normalise(corpus.children[parents] @ points) + 0.5 * points[parents]
+    nearest = Neighbours.find(vectors, centroids, 1, nonzero_rows(centroids))
     answers = {
-        "cosine": near.first(1),
-        "vote": Tally.join(votes.through(corpus.parents), votes.times(0.5)),
+        "cosine": neighbours.first(1),
+        "vote": SparseScores.concatenate(votes.propagate(corpus.parents), votes.scaled(0.5)),
+        "centroid": nearest.first(1).relabelled(parents),
     }
-    heads = np.unique(corpus.edges[:, 1])
-    sums = normalise(corpus.children[heads] @ points) + 0.5 * points[heads]
-    best = Neighbours.find(queries, sums, 1, nonzero(sums)).first(1)
-    answers["centroid"] = best._replace(targets=heads[best.targets])
-    return {name: tally.table(len(asked), 1) for name, tally in answers.items()}
+    return {name: scores.top_targets(len(queries), 1) for name, scores in answers.items()}
 
 
-def plain_names(corpus: Corpus, hidden: Array, asked: Entries) -> dict[str, Array]:
-    points = mix(corpus.entries, 0)
+def match_baselines(corpus: Corpus, hidden: Array, queries: Entries) -> dict[str, Array]:
+    """Return the concept of each query's nearest name, as a column."""
+    points = corpus.entries.embed()
     points[hidden] = 0
-    nearest = Neighbours.find(mix(asked, 0), points, 1, nonzero(points)).first(1)
-    owners = nearest._replace(targets=corpus.owners[nearest.targets])
-    return {"nearest name": owners.table(len(asked), 1)}
+    nearest = Neighbours.find(queries.embed(), points, 1, nonzero_rows(points)).first(1)
+    return {"nearest name": nearest.relabelled(corpus.owners).top_targets(len(queries), 1)}
+
+
+def hits(predictions: dict[str, Array], answers: SparseScores) -> dict[str, Array]:
+    """Return whether each method's prediction is among each query's answers."""
+    return {name: answers.contains(column)[:, 0] for name, column in predictions.items()}

@@ -1,183 +1,213 @@
-"""Texts made ready for comparison: their vectors, words and keys."""
+"""A taxonomy's texts, vectors and edges as arrays. Whatever is costly is built on first use."""
 
-from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import breadth_first_order, dijkstra
 
 from ..lexicon.taxonomy import Taxonomy, hierarchy_of
-from ..numerics.rows import Array, Matrix
-from ..support.words import fold
-from . import spelling
-from .spelling import Keys, Words
-from .tally import Sparse, links
+from ..numerics.rows import Array, Matrix, row_spans
+from ..support.threads import locked_cached_property
+from .dense import nonzero_rows, normalise
+from .sparse import adjacency_matrix
+from .tfidf import TermMatrix
+from .tokens import (
+    DEFINITION_ANALYZERS,
+    NAME_ANALYZERS,
+    Analyzer,
+    Tokens,
+    normalise_name,
+    tokenize,
+    tokenize_definition,
+)
+
+Example: TypeAlias = tuple[str, int]  # a text, and the row of its concept
+Encode: TypeAlias = Callable[[list[str]], Matrix]  # returns unit rows
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entries:
-    """Names, each with a definition or none: a taxonomy's own, or those that are asked about."""
+    """Names, each with an optional definition. They are a taxonomy's own, or queries."""
 
-    units: Matrix  # of the distinct texts. The first is the empty text, and all zeros
-    name_rows: Array  # in `units`
+    vectors: Matrix  # unit rows of the distinct texts; row 0 is the empty text, and all zeros
+    name_rows: Array  # into `vectors`
     definition_rows: Array
     names: list[str]
-    words: list[Words]
-    glosses: list[Words]
-    keys: dict[str, Sparse]  # of each kind, a row for each entry
+    definitions: list[str]
 
     def __len__(self) -> int:
         return len(self.names)
 
-    def take(self, rows: Array) -> "Entries":
-        listed = rows.tolist()
+    @locked_cached_property
+    def name_tokens(self) -> list[Tokens]:
+        return list(map(tokenize, self.names))
+
+    @locked_cached_property
+    def definition_tokens(self) -> list[Tokens]:
+        return list(map(tokenize_definition, self.definitions, self.name_tokens))
+
+    @locked_cached_property
+    def token_counts(self) -> Array:
+        """The number of tokens in each name."""
+        return np.array(list(map(len, self.name_tokens)))
+
+    def analyzed(self, kind: str) -> tuple[list[Tokens], Analyzer]:
+        """Return the tokens that the analyzer named `kind` reads, and that analyzer."""
+        if kind in NAME_ANALYZERS:
+            return self.name_tokens, NAME_ANALYZERS[kind]
+        return self.definition_tokens, DEFINITION_ANALYZERS[kind]
+
+    def term_matrix(self, kind: str) -> TermMatrix:
+        """Return the document-term matrix for the analyzer named `kind`. It is cached."""
+        if kind not in self._term_matrices:
+            self._term_matrices[kind] = TermMatrix(*self.analyzed(kind))
+        return self._term_matrices[kind]
+
+    @locked_cached_property
+    def _term_matrices(self) -> dict[str, TermMatrix]:
+        return {}
+
+    def take(self, rows: Array | slice) -> "Entries":
+        listed = np.arange(len(self))[rows].tolist()
         return Entries(
-            self.units,
+            self.vectors,
             self.name_rows[rows],
             self.definition_rows[rows],
             [self.names[row] for row in listed],
-            [self.words[row] for row in listed],
-            [self.glosses[row] for row in listed],
-            {kind: keys[rows] for kind, keys in self.keys.items()},
+            [self.definitions[row] for row in listed],
         )
 
     def without_definitions(self) -> "Entries":
-        none = csr_matrix(self.keys["gloss"].shape, dtype=np.float32)
-        return replace(
-            self,
-            definition_rows=np.zeros_like(self.definition_rows),
-            glosses=[()] * len(self),
-            keys=self.keys | dict.fromkeys(spelling.GLOSS_KEYS, none),
-        )
+        blank = np.zeros_like(self.definition_rows)
+        return replace(self, definition_rows=blank, definitions=[""] * len(self))
 
     def has_name(self) -> Array:
-        """Whether the encoder made anything of it."""
-        known: Array = np.asarray(self.units.any(axis=1))[self.name_rows]
+        """Return a mask of the entries whose name has a vector that is not zero."""
+        known: Array = nonzero_rows(self.vectors)[self.name_rows]
         return known
 
     def has_definition(self) -> Array:
-        known: Array = np.asarray(self.units.any(axis=1))[self.definition_rows]
+        """Return a mask of the entries whose definition has a vector that is not zero."""
+        known: Array = nonzero_rows(self.vectors)[self.definition_rows]
         return known
+
+    def embed(self, definition_weight: float = 0, rows: Array | slice = slice(None)) -> Matrix:
+        """Return the unit vector of name + `definition_weight` * definition for each of `rows`."""
+        mixed: Matrix = self.vectors[self.name_rows[rows]]
+        definitions = self.definition_rows[rows]
+        if definition_weight and definitions.any():
+            for span in row_spans(mixed):
+                mixed[span] += definition_weight * self.vectors[definitions[span]]
+            normalise(mixed)
+        return mixed
 
 
 class Corpus:
-    """A taxonomy's texts. The entries are its labels, then its synonyms, then the examples."""
+    """A taxonomy and its examples. A concept is known by its row, from 0 to `size` - 1.
 
-    def __init__(
-        self, taxonomy: Taxonomy, examples: Sequence[tuple[str, int]], units: Matrix
-    ) -> None:
-        """`units` has a row for each of `distinct_texts`."""
+    `entries` holds the labels, then the synonyms, then the examples, and `owners` gives the concept
+    of each. `labels` holds the first `size` entries alone. `vectors` has a row for each of
+    `distinct_texts`.
+    """
+
+    def __init__(self, taxonomy: Taxonomy, examples: Sequence[Example], vectors: Matrix) -> None:
         tree = hierarchy_of(taxonomy)
         self.taxonomy, self.examples, self.size = taxonomy, examples, len(taxonomy)
-        self.concepts = {id: row for row, id in enumerate(tree.ids)}
-        self.rows = {text: row for row, text in enumerate(distinct_texts(taxonomy, examples))}
+        self.text_rows = {text: row for row, text in enumerate(distinct_texts(taxonomy, examples))}
         names = [*tree.labels, *tree.synonyms.texts, *(text for text, _ in examples)]
         owners = (range(self.size), tree.synonyms.rows, [row for _, row in examples])
         self.owners = np.concatenate([np.asarray(rows, np.int32) for rows in owners])
-        self.proper_names = len(names) - len(examples)
+        self.n_names = len(names) - len(examples)  # labels and synonyms
+        definitions = tree.definitions + [""] * (len(names) - self.size)
+        self.entries = _entries(names, definitions, self.text_rows, vectors)
+        self.labels = self.entries.take(slice(self.size))
         self.edges = tree.edges
-        self.parents = links(self.edges[:, 0], self.edges[:, 1], (self.size, self.size))
+        self.parents = adjacency_matrix(self.edges[:, 0], self.edges[:, 1], (self.size, self.size))
         self.children = self.parents.T.tocsr()
-        self.first_parents = np.full(self.size + 1, -1)  # the last is that of no concept
+        self.first_parents = np.full(self.size + 1, -1)  # the extra element serves the row -1
         children, first = np.unique(self.edges[:, 0], return_index=True)
         self.first_parents[children] = self.edges[first, 1]
-        self.depths = self._depths()
-        self._columns: dict[str, int] = {}
-        definitions = tree.definitions + [""] * (len(names) - self.size)
-        self.entries = self._read(names, definitions, self.rows, units, learn=True)
-        self.word_counts = np.array([len(words) for words in self.entries.words])
-        self.named: dict[str, list[int]] = {}  # the entries that have each plain name
-        for entry, name in enumerate(names):
-            self.named.setdefault(plain(name), []).append(entry)
 
-    def read(
-        self, names: list[str], definitions: list[str], encode: Callable[[list[str]], Matrix]
-    ) -> Entries:
-        """New entries. Only texts that the taxonomy lacks are encoded."""
+    @locked_cached_property
+    def id_rows(self) -> dict[str, int]:
+        """The row of each concept id."""
+        return {id: row for row, id in enumerate(self.taxonomy)}
+
+    @locked_cached_property
+    def entries_by_name(self) -> dict[str, list[int]]:
+        """The entries that have each normalised name."""
+        found: dict[str, list[int]] = {}
+        for entry, name in enumerate(map(normalise_name, self.entries.names)):
+            found.setdefault(name, []).append(entry)
+        return found
+
+    @locked_cached_property
+    def concepts_by_tokens(self) -> dict[Tokens, list[int]]:
+        """The concepts that have each tokenised label or synonym. A concept may be repeated."""
+        synonyms = map(tokenize, self.entries.names[self.size : self.n_names])
+        names = [*self.labels.name_tokens, *synonyms]
+        found: dict[Tokens, list[int]] = {}
+        for tokens, owner in zip(names, self.owners[: self.n_names].tolist(), strict=True):
+            found.setdefault(tokens, []).append(owner)
+        return found
+
+    @locked_cached_property
+    def depths(self) -> Array:
+        """Each concept's distance from the nearest root, or 0 if it has no root above it."""
+        roots = np.flatnonzero(self.first_parents[:-1] < 0)
+        steps = dijkstra(self.children, indices=roots, unweighted=True, min_only=True)
+        return np.where(np.isfinite(steps), steps, 0)
+
+    def queries(self, names: list[str], definitions: list[str], encode: Encode) -> Entries:
+        """Return entries for new texts. Only those that the corpus lacks are encoded."""
         texts = _distinct(names, definitions)
-        known = np.array([self.rows.get(text, -1) for text in texts])
-        units = self.entries.units[known]
-        if len(new := np.flatnonzero(known < 0)):
-            units[new] = encode([texts[row] for row in new])
         rows = {text: row for row, text in enumerate(texts)}
-        return self._read(names, definitions, rows, units, learn=False)
+        return _entries(names, definitions, rows, self.vectors_of(texts, encode))
 
-    def bearers(self, name: str, examples: bool = False) -> list[int]:
-        """The concepts that have this name."""
-        limit = len(self.owners) if examples else self.proper_names
-        entries = self.named.get(plain(name), [])
+    def vectors_of(self, texts: list[str], encode: Encode) -> Matrix:
+        """Return a row for each text. Only those that the corpus lacks are encoded."""
+        known = np.array([self.text_rows.get(text, -1) for text in texts])
+        vectors: Matrix = self.entries.vectors[known]
+        if len(new := np.flatnonzero(known < 0)):
+            vectors[new] = encode([texts[row] for row in new])
+        return vectors
+
+    def concepts_named(self, name: str, *, examples: bool = False) -> list[int]:
+        """Return the concepts that have `name` as a label or synonym, or also as an example."""
+        limit = len(self.owners) if examples else self.n_names
+        entries = self.entries_by_name.get(normalise_name(name), [])
         return list(dict.fromkeys(int(self.owners[row]) for row in entries if row < limit))
 
     def subtree(self, concept: int) -> Array:
-        """The concept and all that lie under it."""
+        """Return the concept and its descendants."""
         if self.children.indptr[concept] == self.children.indptr[concept + 1]:
             return np.array([concept])
         found: Array = breadth_first_order(self.children, concept, return_predecessors=False)
         return found
 
     def leaves(self) -> Array:
-        """The concepts that have a parent and no child."""
-        placed, above = (np.bincount(rows, minlength=self.size) > 0 for rows in self.edges.T)
-        return np.flatnonzero(placed & ~above)
-
-    def _depths(self) -> Array:
-        """Steps down from the nearest root; 0 under a cycle that has none."""
-        roots = np.flatnonzero(self.first_parents[:-1] < 0)
-        steps = dijkstra(self.children, indices=roots, unweighted=True, min_only=True)
-        return np.where(np.isfinite(steps), steps, 0)
-
-    def _read(
-        self,
-        names: list[str],
-        definitions: list[str],
-        rows: dict[str, int],
-        units: Matrix,
-        learn: bool,
-    ) -> Entries:
-        words = list(map(spelling.words, names))
-        glosses = list(map(spelling.gloss, words, definitions))
-        listed = {
-            kind: self._list_keys(keys_of, texts, learn)
-            for kinds, texts in ((spelling.NAME_KEYS, words), (spelling.GLOSS_KEYS, glosses))
-            for kind, keys_of in kinds.items()
-        }
-        shape = len(names), len(self._columns) + 1
-        keys = {kind: csr_matrix(parts, shape) for kind, parts in listed.items()}
-        name_rows, definition_rows = (
-            np.array([rows.get(text, 0) for text in texts], np.int32)
-            for texts in (names, definitions)
-        )
-        return Entries(units, name_rows, definition_rows, names, words, glosses, keys)
-
-    def _list_keys(
-        self, keys_of: Callable[[Words], Keys], texts: list[Words], learn: bool
-    ) -> tuple[Array, Array, Array]:
-        """Sparse rows. Keys that the taxonomy lacks all fall in column 0, each by itself."""
-        known = self._columns
-        weights, columns, starts = array("f"), array("i"), array("i", [0])
-        for text in texts:
-            keys = keys_of(text) if text else {}
-            weights.extend(keys.values())
-            if learn:
-                columns.extend([known.setdefault(key, len(known) + 1) for key in keys])
-            else:
-                columns.extend([known.get(key, 0) for key in keys])
-            starts.append(len(columns))
-        return np.array(weights), np.array(columns), np.array(starts)
+        """Return the concepts that have a parent and no child."""
+        is_child, is_parent = (np.bincount(rows, minlength=self.size) > 0 for rows in self.edges.T)
+        return np.flatnonzero(is_child & ~is_parent)
 
 
-def distinct_texts(taxonomy: Taxonomy, examples: Sequence[tuple[str, int]]) -> list[str]:
+def distinct_texts(taxonomy: Taxonomy, examples: Sequence[Example]) -> list[str]:
+    """Return the texts that have a stored vector, in the order of those vectors."""
     tree = hierarchy_of(taxonomy)
     return _distinct(tree.labels, tree.synonyms.texts, [t for t, _ in examples], tree.definitions)
 
 
-def plain(text: str) -> str:
-    """The form in which two names count as one, as in `Taxonomy.find`."""
-    return " ".join(fold(text).split())
-
-
 def _distinct(*groups: list[str]) -> list[str]:
-    """The empty text comes first, and stands for all blank ones."""
+    """Drop repeats. The empty text comes first, and stands for every blank text."""
     return ["", *dict.fromkeys(text for texts in groups for text in texts if text.strip())]
+
+
+def _entries(
+    names: list[str], definitions: list[str], rows: dict[str, int], vectors: Matrix
+) -> Entries:
+    name_rows, definition_rows = (
+        np.array([rows.get(text, 0) for text in texts], np.int32) for texts in (names, definitions)
+    )
+    return Entries(vectors, name_rows, definition_rows, names, definitions)

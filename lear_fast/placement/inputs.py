@@ -1,5 +1,7 @@
-"""Checks of what callers give a Placer."""
+"""Checks and converts the arguments of a Placer's methods."""
 
+import os
+import re
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from numbers import Integral
@@ -7,6 +9,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ..io.files import PathLike
+from ..io.terms import read_labelled
 from ..lexicon.concept import Concept
 from ..lexicon.taxonomy import Taxonomy, hierarchy_of
 from ..numerics.rows import Array
@@ -15,11 +19,11 @@ from .corpus import Corpus
 
 Name: TypeAlias = str | Concept  # see concept_id
 Within: TypeAlias = Name | Iterable[Name] | None
-Examples: TypeAlias = Mapping[str, Name] | Iterable[tuple[str, Name]] | None
+Examples: TypeAlias = Mapping[str, Name] | Iterable[tuple[str, Name]] | PathLike | None
 
 
 def as_texts(name: str, values: Any) -> list[str]:
-    """A table's empty cell, None or NaN, is a blank text."""
+    """Return a list of texts. None, NaN and pandas' NA become blank texts."""
     if isinstance(values, str):
         return [values]
     if isinstance(values, bytes | Mapping) or not isinstance(values, Iterable) or _is_table(values):
@@ -28,10 +32,13 @@ def as_texts(name: str, values: Any) -> list[str]:
 
 
 def as_definitions(values: Any, texts: list[str]) -> list[str]:
+    """Return a definition for each text, which is blank where there is none."""
     if values is None:
         return [""] * len(texts)
     if isinstance(values, Mapping):
         values = [values.get(text) for text in texts]
+    elif hasattr(values, "iloc") and not _is_table(values):
+        values = _align_series(values, texts)
     if len(found := as_texts("definitions", values)) != len(texts):
         raise ValueError(
             f"there are {len(found):,} definitions for {len(texts):,} terms: give one each, "
@@ -40,11 +47,44 @@ def as_definitions(values: Any, texts: list[str]) -> list[str]:
     return found
 
 
+def _align_series(series: Any, texts: list[str]) -> list[Any]:
+    """Look up the texts in a pandas Series that is indexed by them. Otherwise keep its order."""
+    index = list(series.index)
+    if index == texts or set(texts).isdisjoint(index):
+        return list(series)
+    if len(set(index)) < len(index):
+        raise ValueError(
+            "the definitions are a Series whose index repeats a term: give a list in the order of "
+            "the terms"
+        )
+    return [series.get(text) for text in texts]
+
+
+def as_ids(values: Any, texts: list[str]) -> list[str]:
+    """Return the id of each new term, which by default is its text."""
+    if values is None:
+        return texts
+    if len(ids := as_texts("ids", values)) != len(texts):
+        raise ValueError(f"there are {len(ids):,} ids for {len(texts):,} terms: give one each")
+    owners: dict[str, str] = {}
+    for id, text in zip(ids, texts, strict=True):
+        if not id.strip():
+            raise ValueError(f"the id of {quoted(text)} is blank: give each term an id")
+        if owners.setdefault(id, text) != text:
+            raise ValueError(
+                f"the id {quoted(id)} is given to both {quoted(owners[id])} and {quoted(text)}: "
+                "give each term its own"
+            )
+    return ids
+
+
 def as_examples(examples: Any, taxonomy: Taxonomy) -> list[tuple[str, int]]:
-    """Each distinct text with the row of its concept."""
+    """Return the distinct examples, each as a text and the row of its concept."""
     if examples is None:
         return []
-    pairs = examples.items() if hasattr(examples, "items") and not _is_table(examples) else examples
+    if isinstance(examples, str | os.PathLike) or _is_table(examples):
+        examples = read_labelled(examples)
+    pairs = examples.items() if hasattr(examples, "items") else examples
     rows = {id: row for row, id in enumerate(taxonomy)}
     found: dict[tuple[str, int], None] = {}
     for pair in pairs if isinstance(pairs, Iterable) else [pairs]:
@@ -57,7 +97,7 @@ def as_examples(examples: Any, taxonomy: Taxonomy) -> list[tuple[str, int]]:
 
 
 def as_mask(within: Any, corpus: Corpus) -> Array | None:
-    """The concepts at or under those named."""
+    """Return a mask of the concepts that `within` names and their descendants."""
     if within is None:
         return None
     several = isinstance(within, Iterable) and not isinstance(within, str | bytes)
@@ -67,16 +107,27 @@ def as_mask(within: Any, corpus: Corpus) -> Array | None:
         raise ValueError("within is empty: name a concept, or give None for the whole taxonomy")
     mask = np.zeros(corpus.size, bool)
     for id in ids:
-        mask[corpus.subtree(corpus.concepts[id])] = True
+        mask[corpus.subtree(corpus.id_rows[id])] = True
     return mask
 
 
 def concept_id(name: Any, taxonomy: Taxonomy) -> str:
-    """Of a Concept, an id, a name that one concept has, or the end of a path: "B > C"."""
+    """Return the id of the concept that `name` refers to.
+
+    It is tried as an id exactly as written, then without surrounding spaces, then as a name, the
+    end of a path such as "B > C", a retired id, and a whole number that pandas has given a ".0".
+    """
     text = name.id if isinstance(name, Concept) else _text("a concept's id", name)
+    retired = hierarchy_of(taxonomy).retired
     if text in taxonomy:
         return text
+    if text.strip() in taxonomy:
+        return text.strip()
     found = [] if isinstance(name, Concept) else taxonomy.find(text) or _at_path(text, taxonomy)
+    if not found and text.strip() in retired:
+        return _replacement(text.strip(), taxonomy)
+    if not found and (number := re.fullmatch(r"(-?\d+)\.0+", text.strip())):
+        return concept_id(number[1], taxonomy)
     if len(found) > 1:
         raise ValueError(
             f"{len(found):,} concepts are named {quoted(text)}: give a path, as 'A > B', or an id "
@@ -88,6 +139,13 @@ def concept_id(name: Any, taxonomy: Taxonomy) -> str:
         remedy = f"did you mean {quoted(close[0])}?" if close else "give one that the taxonomy has"
         raise KeyError(f"no concept has the id or name {quoted(text)}: {remedy}")
     return found[0].id
+
+
+def _replacement(id: str, taxonomy: Taxonomy) -> str:
+    if len(current := taxonomy.replacements(id)) == 1:
+        return current[0]
+    remedy = f"choose among its replacements, {preview(current)}"
+    raise KeyError(f"the id {quoted(id)} is obsolete: {remedy if current else 'give a current id'}")
 
 
 def _at_path(text: str, taxonomy: Taxonomy) -> list[Concept]:
@@ -104,9 +162,9 @@ def _text(name: str, value: Any) -> str:
         return ""
     if isinstance(value, str | Integral) and not isinstance(value, bool):
         return str(value)
-    raise ValueError(f"{quoted(value)} is no text: give {name} as text")
+    raise ValueError(f"{quoted(value)} is not a text: give {name} as text")
 
 
 def _is_table(values: Any) -> bool:
-    """Iterating over a data frame would give its column names."""
+    """Return whether `values` is a data frame, which iterates over its column names."""
     return hasattr(values, "columns")

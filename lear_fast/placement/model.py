@@ -1,209 +1,147 @@
-"""A fitted Placer: the taxonomy's texts, and a ranker for each job."""
+"""The state of a fitted Placer: a corpus, and a ranker for each task."""
 
-from itertools import count
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from ..encoders.encoder import Encoder
 from ..lexicon import taxonomy as taxonomies
-from ..lexicon.taxonomy import Taxonomy
-from ..numerics.rows import Array, Matrix
-from ..support.messages import preview, quoted, warn
-from ..support.progress import ProgressArg, stage
+from ..lexicon.taxonomy import Taxonomy, hierarchy_of
+from ..numerics.rows import Matrix
+from ..support.messages import preview, warn
+from ..support.progress import ProgressArg
 from ..support.states import State, check_version
-from ..support.threads import batch_slices, parallel_map, serial_blas
-from .answers import Doubt, Suggestion
-from .asking import doubts, suggest
-from .corpus import Corpus, distinct_texts
-from .electorate import BLOCK
-from .geometry import normalise
-from .lessons import FOLDS, JOBS, View, choose, deal, view
+from .corpus import Corpus, Entries, Example, distinct_texts
+from .dense import normalise
+from .features import FEATURES
 from .ranker import Ranker
-from .report import Accuracy, Report, accuracy_from, accuracy_state
-from .teaching import teach, workers
+from .report import Report, accuracy_from_state, accuracy_to_state
+from .training import FittedTask
 
-Question = tuple[str, str]  # a name and its definition
+Index = TypeVar("Index")
 
-_PROBES = 16  # texts by which an encoder is recognised
-_CROWDED = 200_000  # labels, synonyms and examples
-_DRIFT = 0.02  # between unit vectors: more than another device or precision makes
+_LARGE_CORPUS = 200_000  # labels, synonyms and examples
+
+
+class Runtime(NamedTuple):
+    """What a call needs that is not part of the fitted state."""
+
+    encoder: Encoder
+    threads: int
+    progress: ProgressArg
+
+    def encode(self, texts: list[str]) -> Matrix:
+        return normalise(self.encoder(texts, self.threads, self.progress))
 
 
 class Model:
+    """`encoder` is the one that made the corpus's vectors, if that is known."""
+
     def __init__(
-        self, corpus: Corpus, rankers: dict[str, Ranker], results: dict[str, Accuracy]
+        self, corpus: Corpus, tasks: dict[str, FittedTask], encoder: Encoder | None = None
     ) -> None:
-        self.corpus, self._rankers, self._results = corpus, rankers, results
-        defined = results["place_defined"] if corpus.entries.definition_rows.any() else None
-        self.report = Report(results["place"], results["match"], defined)
-        self._views: dict[str, View] = {}
-        self._trusted: Encoder | None = None
+        self.corpus, self.tasks, self._checked_encoder = corpus, tasks, encoder
+        defined = tasks["place_defined"].accuracy if corpus.labels.definition_rows.any() else None
+        self.report = Report(tasks["place"].accuracy, tasks["match"].accuracy, defined)
+        self._featurizers: dict[str, object] = {}
 
-    @classmethod
-    def fit(
-        cls,
-        taxonomy: Taxonomy,
-        examples: list[tuple[str, int]],
-        encoder: Encoder,
-        seed: int,
-        threads: int,
-        progress: ProgressArg,
-    ) -> "Model":
-        corpus = read(taxonomy, examples, encoder, threads, progress)
-        rngs = {job: np.random.default_rng([seed, number]) for number, job in enumerate(JOBS)}
-        folds = {job: choose(corpus, job, rngs[job]) for job in JOBS}
-        rankers, results, done = {}, {}, count(1)
-        with serial_blas(), stage(progress, "learning", sum(map(len, folds.values()))) as advance:
-            for job in JOBS:
-                rankers[job], results[job] = teach(
-                    corpus, job, folds[job], rngs[job], threads, lambda: advance(next(done))
-                )
-        model = cls(corpus, rankers, results)
-        model._trusted = encoder
-        return model
+    def queries(self, names: list[str], definitions: list[str], runtime: Runtime) -> Entries:
+        """Return entries for new texts, encoding only those that the corpus lacks."""
+        return self.corpus.queries(names, definitions, lambda texts: self.encode(texts, runtime))
 
-    def ask(
-        self,
-        job: str,
-        questions: list[Question],
-        k: int,
-        within: Array | None,
-        encoder: Encoder,
-        threads: int,
-        progress: ProgressArg,
-    ) -> dict[Question, list[Suggestion]]:
-        """The answers to those questions that the encoder can read."""
-
-        def encode(texts: list[str]) -> Matrix:
-            self.check(encoder, progress)
-            return normalise(self._as_wide(encoder(texts, threads, progress), encoder))
-
-        asked = self.corpus.read([q[0] for q in questions], [q[1] for q in questions], encode)
-        defined = asked.has_definition()
-        plan = {job: asked.has_name() & ~defined, "place_defined": defined}
-        blocks = [
-            (kind, rows[span])
-            for kind, rows in zip(plan, map(np.flatnonzero, plan.values()), strict=True)
-            for span in batch_slices(len(rows), BLOCK)
-        ]
-        found: dict[Question, list[Suggestion]] = {}
-
-        def work(block: tuple[str, Array]) -> list[list[Suggestion]]:
-            kind, rows = block
-            seen, ranker = views[kind], self._rankers[kind]
-            return suggest(self.corpus, seen, ranker, asked.take(rows), k, within)
-
-        def collect(block: tuple[str, Array], answers: list[list[Suggestion]]) -> None:
-            found.update(zip((questions[row] for row in block[1]), answers, strict=True))
-            advance(len(found))
-
-        title, total = job.rstrip("e") + "ing", sum(len(rows) for _, rows in blocks)
-        with serial_blas(), stage(progress, title, total) as advance:
-            views = {kind: self._view(kind) for kind in dict(blocks)}
-            parallel_map(work, blocks, min(threads, len(blocks)), collect)
-        return found
-
-    def _view(self, job: str) -> View:
-        """Kept for the next call. Past some size, only the last two that were used are."""
-        if (seen := self._views.pop(job, None)) is None:
-            if len(self.corpus.entries) > _CROWDED:
-                self._views = dict(list(self._views.items())[-1:])
-            seen = view(self.corpus, job, np.empty(0, int))
-        self._views[job] = seen
-        return seen
-
-    def audit(
-        self, k: int, within: Array | None, threads: int, progress: ProgressArg
-    ) -> list[Doubt]:
-        corpus, leaves = self.corpus, self.corpus.leaves()
-        leaves = leaves if within is None else leaves[within[leaves]]
-        named, defined = corpus.entries.has_name()[leaves], corpus.entries.has_definition()[leaves]
-        if lost := [corpus.entries.names[leaf] for leaf in leaves[~named & ~defined]]:
-            warn(f"leaves with no known word go unchecked ({len(lost):,}): {preview(lost)}")
-        plan = {"place": leaves[named & ~defined], "place_defined": leaves[defined]}
-        turns = [
-            (job, fold) for job in plan for fold in deal(plan[job], corpus.first_parents, FOLDS)
-        ]
-        found: list[Doubt] = []
-        done = count(1)
-
-        def work(turn: tuple[str, Array]) -> list[Doubt]:
-            return doubts(corpus, turn[0], self._rankers[turn[0]], turn[1], k)
-
-        def collect(_: object, some: list[Doubt]) -> None:
-            found.extend(some)
-            advance(next(done))
-
-        with serial_blas(), stage(progress, "auditing", len(turns)) as advance:
-            parallel_map(work, turns, workers(corpus, threads), collect)
-        return sorted(found, key=lambda doubt: (doubt.probability, corpus.concepts[doubt.id]))
-
-    def check(self, encoder: Encoder, progress: ProgressArg) -> None:
-        """That it gives the vectors that were fitted."""
-        if encoder is self._trusted:
-            return
-        texts, units = list(self.corpus.rows), self.corpus.entries.units
-        rows = np.flatnonzero(units.any(axis=1))
-        rows = rows[:: len(rows) // _PROBES + 1]
-        again = self._as_wide(encoder([texts[row] for row in rows], 1, progress), encoder)
-        drift = np.linalg.norm(normalise(again) - units[rows], axis=1)
-        if drift.max() > _DRIFT:
-            raise _other(encoder, f"another vector for {quoted(texts[rows[drift.argmax()]])}")
-        self._trusted = encoder
-
-    def _as_wide(self, rows: Matrix, encoder: Encoder) -> Matrix:
-        if rows.shape[1] != (dim := self.corpus.entries.units.shape[1]):
-            raise _other(encoder, f"{rows.shape[1]:,} columns and not {dim:,}")
+    def encode(self, texts: list[str], runtime: Runtime) -> Matrix:
+        """Return unit vectors, after checking that the encoder is the fitted one."""
+        self.check_encoder(runtime)
+        rows, dim = runtime.encode(texts), self.corpus.entries.vectors.shape[1]
+        if rows.shape[1] != dim:
+            raise runtime.encoder.mismatch(f"{rows.shape[1]:,} columns and not {dim:,}")
         return rows
+
+    def featurizer(self, task: str, build: Callable[[], Index]) -> Index:
+        """Return the task's cached index. A large corpus keeps only the last two that were used."""
+        if (found := self._featurizers.pop(task, None)) is None:
+            if len(self.corpus.entries) > _LARGE_CORPUS:
+                self._featurizers = dict(list(self._featurizers.items())[-1:])
+            found = build()
+        self._featurizers[task] = found
+        return cast(Index, found)
+
+    def check_encoder(self, runtime: Runtime) -> None:
+        """Raise ValueError unless the encoder reproduces some of the stored vectors."""
+        if runtime.encoder is not self._checked_encoder:
+            texts, vectors = list(self.corpus.text_rows), self.corpus.entries.vectors
+            runtime.encoder.verify(texts, vectors, runtime.progress)
+            self._checked_encoder = runtime.encoder
 
     def to_state(self) -> State:
         return {
-            "version": 1,
+            "version": 2,
             "taxonomy": self.corpus.taxonomy.__getstate__(),
             "examples": self.corpus.examples,
-            "vectors": self.corpus.entries.units,
-            "rankers": {job: ranker.to_state() for job, ranker in self._rankers.items()},
-            "results": {job: accuracy_state(found) for job, found in self._results.items()},
+            "vectors": self.corpus.entries.vectors,
+            "rankers": {name: task.ranker.to_state() for name, task in self.tasks.items()},
+            "results": {name: accuracy_to_state(t.accuracy) for name, t in self.tasks.items()},
+            "extras": {name: task.extras for name, task in self.tasks.items()},
         }
 
     @classmethod
     def from_state(cls, state: State) -> "Model":
-        check_version(state, "placer", 1)
-        taxonomy, units = taxonomies.from_state(state["taxonomy"]), state["vectors"]
-        examples = [(text, row) for text, row in state["examples"]]
-        if not all(0 <= row < len(taxonomy) for _, row in examples):
-            raise ValueError("an example names no concept")
-        if units.ndim != 2 or len(units) != len(distinct_texts(taxonomy, examples)):
-            raise ValueError("its vectors do not fit its texts")
-        if units.dtype != np.float32 or not np.isfinite(units).all():
-            raise ValueError("its vectors are not finite float32")
-        rankers = {job: Ranker.from_state(state["rankers"][job]) for job in JOBS}
-        results = {job: accuracy_from(state["results"][job]) for job in JOBS}
-        return cls(Corpus(taxonomy, examples, units), rankers, results)
+        version = check_version(state, "placer", 2)
+        tasks = {}
+        for name, stored in state["rankers"].items():
+            ranker = Ranker.from_state(stored)
+            if unknown := sorted(set(ranker.feature_names) - set(FEATURES[name])):
+                raise ValueError(f"its ranker reads unknown features: {preview(unknown)}")
+            accuracy = accuracy_from_state(state["results"][name])
+            tasks[name] = FittedTask(ranker, accuracy, state["extras"][name] if version > 1 else {})
+        return cls(_corpus_from_state(state), tasks)
 
 
-def read(
-    taxonomy: Taxonomy,
-    examples: list[tuple[str, int]],
-    encoder: Encoder,
-    threads: int,
-    progress: ProgressArg,
+def encode_corpus(
+    taxonomy: Taxonomy, examples: list[Example], runtime: Runtime, previous: Model | None = None
 ) -> Corpus:
-    texts = distinct_texts(taxonomy, examples)[1:]
-    if not texts or not (rows := normalise(encoder(texts, threads, progress))).any():
+    """Encode a taxonomy and its examples, reusing the vectors of a `previous` model."""
+    texts = distinct_texts(taxonomy, examples)
+    if previous is not None and _has_same_encoder(previous, runtime):
+        vectors = previous.corpus.vectors_of(texts, lambda new: previous.encode(new, runtime))
+    else:
+        rows = runtime.encode(texts[1:]) if texts[1:] else np.zeros((0, 1), np.float32)
+        vectors = np.concatenate([np.zeros((1, rows.shape[1]), np.float32), rows])
+    if not vectors.any():
         raise ValueError(
-            f"the encoder ({encoder}) knows no word of the taxonomy: choose one for its language"
+            f"the encoder ({runtime.encoder}) knows no word of the taxonomy: choose one for its "
+            "language"
         )
-    rows = np.concatenate([np.zeros_like(rows[:1]), rows])
-    corpus = Corpus(taxonomy, examples, rows)
-    unread = ~(corpus.entries.has_name() | corpus.entries.has_definition())[: corpus.size]
-    if lost := [corpus.entries.names[row] for row in np.flatnonzero(unread)]:
-        warn(f"concepts with no known word are hard to find ({len(lost):,}): {preview(lost)}")
+    corpus = Corpus(taxonomy, examples, vectors)
+    labels = corpus.labels
+    unknown = np.flatnonzero(~(labels.has_name() | labels.has_definition()))
+    if names := [labels.names[row] for row in unknown]:
+        warn(f"concepts with no known word are hard to find ({len(names):,}): {preview(names)}")
     return corpus
 
 
-def _other(encoder: Encoder, difference: str) -> ValueError:
-    return ValueError(
-        f"the encoder ({encoder}) is not the one that was fitted, since it gives {difference}: "
-        "give that one, or fit again"
-    )
+def _has_same_encoder(model: Model, runtime: Runtime) -> bool:
+    try:
+        model.check_encoder(runtime)
+    except ValueError:
+        return False
+    return True
+
+
+def _corpus_from_state(state: State) -> Corpus:
+    taxonomy, vectors = taxonomies.from_state(state["taxonomy"]), state["vectors"]
+    tree, examples = hierarchy_of(taxonomy), [(text, row) for text, row in state["examples"]]
+    for rows in (tree.edges, tree.synonyms.rows, [row for _, row in examples]):
+        if not np.isin(rows, np.arange(len(taxonomy))).all():
+            raise ValueError("an edge, synonym or example refers to a concept that it lacks")
+    sizes = {len(tree.ids), len(tree.labels), len(tree.definitions)}
+    if len(sizes) > 1 or len(tree.synonyms.rows) != len(tree.synonyms.texts):
+        raise ValueError("its taxonomy's columns differ in length")
+    corpus = Corpus(taxonomy, examples, vectors)
+    if vectors.ndim != 2 or vectors.dtype != np.float32 or len(vectors) != len(corpus.text_rows):
+        raise ValueError("it does not have one float32 vector for each text")
+    squares = np.einsum("ij,ij->i", vectors, vectors)
+    if squares[0] or not squares.any() or not (squares < 1.01).all():
+        raise ValueError("its vectors do not have unit length")
+    return corpus

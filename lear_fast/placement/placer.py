@@ -1,4 +1,4 @@
-"""The public face of placing."""
+"""The Placer, which is the public interface of this package."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, overload
@@ -7,24 +7,50 @@ from ..encoders.encoder import DEFAULT, Encoder, Source
 from ..io import archive
 from ..io.files import PathLike
 from ..lexicon.taxonomy import Taxonomy
-from ..support.checks import check_int, suggest_keywords
+from ..support.checks import check_int, check_names, suggest_keywords
 from ..support.messages import preview, quoted, warn
 from ..support.progress import ProgressArg, check_progress
 from ..support.states import State, check_version
 from ..support.threads import thread_count
 from .answers import Doubt, Suggestion
-from .inputs import Examples, Within, as_definitions, as_examples, as_mask, as_texts
-from .model import Model
+from .inputs import Examples, Within, as_definitions, as_examples, as_ids, as_mask, as_texts
+from .model import Model, Runtime, encode_corpus
 from .report import Report
+from .tasks import audit, fit_model, match, place
 
 Definitions = str | Iterable[str | None] | Mapping[str, str] | None
+Ids = str | Iterable[str | int] | None
+
+_PARAMETERS = ("encoder", "prefix", "seed", "threads", "progress")
 
 
 class Placer:
     """Places new terms in a taxonomy, finds the concepts that texts name, and audits its edges.
 
-    `encoder` and `prefix` are as in `encode`. `seed` picks the leaves and synonyms that `fit`
-    learns from. Results are the same for any number of `threads`.
+    It retrieves candidate concepts by embedding and by spelling, and reranks them with a small
+    neural network that `fit` fine-tunes on the taxonomy itself.
+
+    Parameters
+    ----------
+    encoder : str, path, callable, sentence-transformers model or Vectors
+        What turns texts into vectors, as in `encode`. The default is all-MiniLM-L6-v2.
+    prefix : str
+        A text to put before each text, for models that need one, such as "query: " for e5.
+    seed : int
+        Chooses the concepts and names that `fit` holds out.
+    threads : int, optional
+        By default, all usable CPUs. Results do not depend on it.
+    progress : bool or callable, optional
+        Whether to show progress bars, or a function that receives each step.
+
+    Examples
+    --------
+    >>> import lear_fast as lf
+    >>> from lear_fast.data import sample, sample_taxonomy
+    >>> vectors, _ = sample()
+    >>> placer = lf.Placer(vectors).fit(sample_taxonomy())
+    >>> placer.place("trout")[0].label
+    'fish'
     """
 
     @suggest_keywords
@@ -39,25 +65,94 @@ class Placer:
     ) -> None:
         thread_count(threads)
         check_progress(progress)
+        self.encoder, self.prefix, self.seed = encoder, prefix, seed
         self.threads, self.progress = threads, progress
+        # These stay as they were at the last fit, whatever `set_params` changes afterwards.
         self._seed = check_int("seed", seed, 0, 2**64 - 1)
         self._encoder = Encoder(encoder, prefix)
         self._model: Model | None = None
 
-    def fit(self, taxonomy: Taxonomy, *, examples: Examples = None) -> "Placer":
-        """Encode the taxonomy, and learn from its own leaves and synonyms what evidence to trust.
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the constructor's arguments.
 
-        `examples` are labelled texts, as (text, id) pairs or a mapping, which `match` takes as
-        further names.
+        Parameters
+        ----------
+        deep : bool
+            Ignored. scikit-learn passes it.
+
+        Returns
+        -------
+        dict
+            The value of each parameter, by name.
+        """
+        return {name: getattr(self, name) for name in _PARAMETERS}
+
+    def set_params(self, **params: Any) -> "Placer":
+        """Change parameters. `threads` and `progress` apply at once, the others at the next `fit`.
+
+        Parameters
+        ----------
+        **params
+            Any of the constructor's arguments.
+
+        Returns
+        -------
+        Placer
+            This Placer.
+
+        Raises
+        ------
+        ValueError
+            If a name or a value is invalid. Nothing is changed then.
+        """
+        check_names("option", params, _PARAMETERS)
+        Placer(**self.get_params() | params)
+        vars(self).update(params)
+        return self
+
+    def __sklearn_clone__(self) -> "Placer":
+        """Return an unfitted Placer that shares the encoder, which may be too large to copy."""
+        return type(self)(**self.get_params())
+
+    def fit(self, taxonomy: Taxonomy, *, examples: Examples = None) -> "Placer":
+        """Encode a taxonomy, and fine-tune the rankers on held-out parts of it.
+
+        A Placer that was fitted or loaded before reuses its stored vectors, and encodes only the
+        texts that are new. If you have retrained the encoder in place, make a new Placer.
+
+        Parameters
+        ----------
+        taxonomy : Taxonomy
+            The concepts. It needs no synonyms or definitions, but uses both.
+        examples : mapping, iterable of (text, concept) pairs, path or data frame, optional
+            Labelled texts for `match`, such as product titles. A concept is given by its id, label
+            or path. They replace the examples of an earlier fit.
+
+        Returns
+        -------
+        Placer
+            This Placer.
+
+        Raises
+        ------
+        ValueError
+            If the taxonomy is empty, or the encoder knows none of its words.
+        KeyError
+            If an example names a concept that the taxonomy lacks.
         """
         if not isinstance(taxonomy, Taxonomy):
             raise ValueError(
-                f"{quoted(taxonomy)} is no Taxonomy: give Taxonomy.load(path) or Taxonomy(concepts)"
+                f"{quoted(taxonomy)} is not a Taxonomy: give Taxonomy.load(path) or "
+                "Taxonomy(concepts)"
             )
         if not taxonomy:
             raise ValueError("the taxonomy is empty: give it at least one concept")
-        labelled = as_examples(examples, taxonomy)
-        self._model = Model.fit(taxonomy, labelled, self._encoder, self._seed, *self._effort())
+        labelled, seed = as_examples(examples, taxonomy), check_int("seed", self.seed, 0, 2**64 - 1)
+        runtime, previous = self._runtime(), self._model
+        if self._encoder_changed():
+            runtime, previous = runtime._replace(encoder=Encoder(self.encoder, self.prefix)), None
+        model = fit_model(encode_corpus(taxonomy, labelled, runtime, previous), seed, runtime)
+        self._model, self._encoder, self._seed = model, runtime.encoder, seed
         return self
 
     @property
@@ -67,12 +162,19 @@ class Placer:
 
     @property
     def report(self) -> Report:
-        """The accuracy on held-out parts of this taxonomy, beside plain baselines. Print it."""
+        """The accuracy on held-out parts of this taxonomy, beside simple baselines. Print it."""
         return self._fitted().report
 
     @overload
     def place(  # type: ignore[overload-overlap]
-        self, texts: str, *, k: int = 5, definitions: Definitions = None, within: Within = None
+        self,
+        texts: str,
+        *,
+        k: int = 5,
+        definitions: Definitions = None,
+        within: Within = None,
+        jointly: bool = False,
+        ids: Ids = None,
     ) -> list[Suggestion]: ...
     @overload
     def place(
@@ -82,6 +184,8 @@ class Placer:
         k: int = 5,
         definitions: Definitions = None,
         within: Within = None,
+        jointly: bool = False,
+        ids: Ids = None,
     ) -> list[list[Suggestion]]: ...
     def place(
         self,
@@ -90,43 +194,143 @@ class Placer:
         k: int = 5,
         definitions: Definitions = None,
         within: Within = None,
-    ) -> Any:
-        """Up to `k` parents for each new term, best first. One text gives one list.
+        jointly: bool = False,
+        ids: Ids = None,
+    ) -> list[Suggestion] | list[list[Suggestion]]:
+        """Suggest parents for new terms.
 
-        `definitions` has one for each term, or None where it has none. `within` keeps to the
-        subtree of a concept, or of several. A term that the taxonomy has already is flagged in
-        `Suggestion.existing`, and is never put under itself.
+        A term that the taxonomy already has is flagged in `Suggestion.existing`, and is never put
+        under itself.
+
+        Parameters
+        ----------
+        texts : str or iterable of str
+            The new terms.
+        k : int
+            The most suggestions to return for each term.
+        definitions : str, iterable or mapping, optional
+            A definition for each term, with None where it has none, or a mapping from terms.
+        within : str, Concept or iterable of them, optional
+            Ids, labels or paths. Only parents in their subtrees are suggested.
+
+        Returns
+        -------
+        list of Suggestion, or a list of such lists
+            The parents, best first: one list for a single text, else a list for each text. The
+            probabilities sum to less than 1. The remainder is the probability that none of the
+            suggestions is correct.
+
+        Raises
+        ------
+        ValueError
+            If the Placer is not fitted, or an argument is invalid.
+        KeyError
+            If `within` names a concept that the taxonomy lacks.
         """
-        names = as_texts("texts", texts)
-        found = self._ask("place", names, as_definitions(definitions, names), k, within)
-        if known := [name for name in dict.fromkeys(names) if self._fitted().corpus.bearers(name)]:
-            warn(f"already in the taxonomy ({len(known):,} of the terms): {preview(known)}")
+        found = placements(
+            self, texts, k=k, definitions=definitions, within=within, jointly=jointly, ids=ids
+        ).suggestions
         return found[0] if isinstance(texts, str) else found
 
     @overload
     def match(  # type: ignore[overload-overlap]
-        self, texts: str, *, k: int = 5, within: Within = None
+        self, texts: str, *, k: int = 5, within: Within = None, leaves_only: bool = False
     ) -> list[Suggestion]: ...
     @overload
     def match(
-        self, texts: Iterable[str], *, k: int = 5, within: Within = None
+        self, texts: Iterable[str], *, k: int = 5, within: Within = None, leaves_only: bool = False
     ) -> list[list[Suggestion]]: ...
-    def match(self, texts: str | Iterable[str], *, k: int = 5, within: Within = None) -> Any:
-        """Up to `k` concepts that each text may name, best first. One text gives one list."""
-        names = as_texts("texts", texts)
-        found = self._ask("match", names, [""] * len(names), k, within)
+    def match(
+        self,
+        texts: str | Iterable[str],
+        *,
+        k: int = 5,
+        within: Within = None,
+        leaves_only: bool = False,
+    ) -> list[Suggestion] | list[list[Suggestion]]:
+        """Find the concepts that texts name.
+
+        Parameters
+        ----------
+        texts : str or iterable of str
+            The texts, such as product titles or search queries.
+        k : int
+            The most suggestions to return for each text.
+        within : str, Concept or iterable of them, optional
+            Ids, labels or paths. Only concepts in their subtrees are suggested.
+        leaves_only : bool
+            Whether to suggest only concepts that have no children.
+
+        Returns
+        -------
+        list of Suggestion, or a list of such lists
+            The concepts, best first: one list for a single text, else a list for each text.
+
+        Raises
+        ------
+        ValueError
+            If the Placer is not fitted, or an argument is invalid.
+        KeyError
+            If `within` names a concept that the taxonomy lacks.
+
+        Examples
+        --------
+        >>> import lear_fast as lf
+        >>> from lear_fast.data import sample, sample_taxonomy
+        >>> placer = lf.Placer(sample()[0]).fit(sample_taxonomy())
+        >>> placer.match("puppy")[0].label
+        'dog'
+        """
+        names, model = as_texts("texts", texts), self._fitted()
+        k, mask = check_int("k", k, 1), as_mask(within, model.corpus)
+        if leaves_only:
+            is_leaf = model.corpus.children.getnnz(axis=1) == 0
+            mask = is_leaf if mask is None else mask & is_leaf
+        found = match.predict(model, names, k, mask, self._runtime())
         return found[0] if isinstance(texts, str) else found
 
     def audit(self, *, k: int = 3, within: Within = None) -> list[Doubt]:
-        """A `Doubt` for each edge of a leaf, most doubtful first, with up to `k` better parents.
+        """Find leaves that may be under the wrong parent.
 
-        `within` keeps to the leaves of a subtree. Their better parents may lie anywhere.
+        Parameters
+        ----------
+        k : int
+            The most alternative parents to return for each edge.
+        within : str, Concept or iterable of them, optional
+            Ids, labels or paths. Only leaves in their subtrees are checked. The alternative parents
+            may be anywhere.
+
+        Returns
+        -------
+        list of Doubt
+            One for each edge of a leaf, most doubtful first.
+
+        Raises
+        ------
+        ValueError
+            If the Placer is not fitted, or an argument is invalid.
+        KeyError
+            If `within` names a concept that the taxonomy lacks.
         """
         model = self._fitted()
-        return model.audit(check_int("k", k, 1), as_mask(within, model.corpus), *self._effort())
+        k, mask = check_int("k", k, 1), as_mask(within, model.corpus)
+        return audit.audit(model, k, mask, self._runtime())
 
     def save(self, path: PathLike) -> None:
-        """Write an .npz with the taxonomy, its vectors, the weights and the encoder's name."""
+        """Write the taxonomy, its vectors, the rankers and the encoder's name to an .npz file.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write. It contains no pickle.
+
+        Raises
+        ------
+        ValueError
+            If the Placer is not fitted.
+        OSError
+            If the file cannot be written.
+        """
         self._fitted()
         archive.write(path, "placer", self._state())
 
@@ -139,34 +343,60 @@ class Placer:
         threads: int | None = None,
         progress: ProgressArg = None,
     ) -> "Placer":
-        """Open what `save` wrote.
+        """Read a Placer that `save` wrote.
 
-        Give the `encoder` if it was a function or `Vectors`, or if its folder has moved. One that
-        gives other vectors than the fitted one is an error.
+        Parameters
+        ----------
+        path : str or path
+            The saved file.
+        encoder : optional
+            The fitted encoder. It is needed unless that was given by a name or path that still
+            works.
+        threads, progress : optional
+            As in the constructor.
+
+        Returns
+        -------
+        Placer
+            A fitted Placer that gives the same answers as the saved one.
+
+        Raises
+        ------
+        ValueError
+            If the file is damaged, or the encoder is missing or gives other vectors.
+        OSError
+            If the file cannot be read.
         """
         placer = cls(threads=threads, progress=progress)
-        name, prefix = archive.read(path, "placer", placer._restore)
+        name = archive.read(path, "placer", placer._restore)
         if encoder is None and name is None:
             raise ValueError(
-                "this Placer was fitted with a function or word vectors, which its file does not "
-                "hold: give the same again, as Placer.load(path, encoder=...)"
+                "this Placer was fitted with a loaded model, a function or word vectors, which its "
+                "file does not hold: give the same again, as Placer.load(path, encoder=...)"
             )
-        placer._encoder = Encoder(name if encoder is None else encoder, prefix)
+        placer.encoder = name if encoder is None else encoder
+        placer._encoder = Encoder(placer.encoder, placer.prefix)
         if encoder is not None:
-            placer._fitted().check(placer._encoder, progress)
+            placer._fitted().check_encoder(placer._runtime())
         return placer
 
     def __getstate__(self) -> State:
-        options = {"source": self._encoder.name or self._encoder.source, "threads": self.threads}
-        return self._state() | options
+        source = self._encoder.name or self._encoder.source
+        pending: State = {"seed": self.seed}  # parameters that were set since the last fit
+        if self._encoder_changed():
+            pending |= {"encoder": self.encoder, "prefix": self.prefix}
+        return self._state() | {"source": source, "threads": self.threads, "pending": pending}
 
     def __setstate__(self, state: State) -> None:
-        self._encoder = Encoder(state["source"], self._restore(state)[1])
-        self.threads, self.progress = state["threads"], None
+        self._restore(state)
+        self.encoder, self.threads, self.progress = state["source"], state["threads"], None
+        self._encoder = Encoder(self.encoder, self.prefix)
+        vars(self).update(state.get("pending", {}))
 
     def __repr__(self) -> str:
-        fitted = f"{self._model.corpus.size:,} concepts" if self._model else "not fitted"
-        return f"<Placer: {fitted}, encoded by {self._encoder}>"
+        if self._model is None:
+            return f"<Placer: not fitted, encoded by {Encoder(self.encoder, self.prefix)}>"
+        return f"<Placer: {self._model.corpus.size:,} concepts, encoded by {self._encoder}>"
 
     def _state(self) -> State:
         return {
@@ -177,33 +407,44 @@ class Placer:
             "model": self._model and self._model.to_state(),
         }
 
-    def _restore(self, state: State) -> tuple[Any, str]:
-        """All but the encoder, whose name and prefix are returned."""
+    def _restore(self, state: State) -> Any:
+        """Restore everything but the encoder, and return the encoder's name or None."""
         check_version(state, "placer", 1)
-        self._seed = state["seed"]
+        self.prefix = state["prefix"]
+        self.seed = self._seed = state["seed"]
         self._model = state["model"] and Model.from_state(state["model"])
-        return state["encoder"], state["prefix"]
+        return state["encoder"]
 
-    def _ask(
-        self, job: str, names: list[str], definitions: list[str], k: int, within: Within
-    ) -> list[list[Suggestion]]:
-        model = self._fitted()
-        k, mask = check_int("k", k, 1), as_mask(within, model.corpus)
-        questions = list(zip(names, definitions, strict=True))
-        found = model.ask(
-            job, list(dict.fromkeys(questions)), k, mask, self._encoder, *self._effort()
-        )
-        if lost := [question[0] for question in dict.fromkeys(questions) if question not in found]:
-            warn(
-                f"no suggestion where a text is blank or has no known word ({len(lost):,} of "
-                f"them): {preview(lost)}"
-            )
-        return [list(found.get(question, ())) for question in questions]
+    def _encoder_changed(self) -> bool:
+        used = self._encoder.source
+        same = self.encoder is used or (isinstance(used, str) and self.encoder == used)
+        return not same or self.prefix != self._encoder.prefix
 
-    def _effort(self) -> tuple[int, ProgressArg]:
-        return thread_count(self.threads), self.progress
+    def _runtime(self) -> Runtime:
+        return Runtime(self._encoder, thread_count(self.threads), self.progress)
 
     def _fitted(self) -> Model:
         if self._model is None:
             raise ValueError("this Placer is not fitted: call fit(taxonomy) first")
         return self._model
+
+
+def placements(
+    placer: Placer,
+    texts: str | Iterable[str],
+    *,
+    k: int = 5,
+    definitions: Definitions = None,
+    within: Within = None,
+    jointly: bool = False,
+    ids: Ids = None,
+) -> place.Placements:
+    """Run `Placer.place`, and also return the known terms' ids and the expected accuracy."""
+    names = as_texts("texts", texts)
+    described, model = as_definitions(definitions, names), placer._fitted()
+    k, mask = check_int("k", k, 1), as_mask(within, model.corpus)
+    as_ids(ids, names)
+    found = place.predict(model, names, described, k, mask, placer._runtime())
+    if known := {name: None for name, same in zip(names, found.existing, strict=True) if same}:
+        warn(f"already in the taxonomy ({len(known):,} of the terms): {preview(known)}")
+    return found

@@ -1,4 +1,4 @@
-"""How well a Placer did on the parts of its taxonomy that it could not see."""
+"""A Placer's accuracy on held-out parts of its taxonomy."""
 
 from dataclasses import dataclass, field
 
@@ -7,22 +7,35 @@ import numpy as np
 from ..numerics.rows import Array
 from ..support.states import State, check_version
 
-_GOAL = 0.9
-_FEWEST = 20  # answers above a threshold, for it to mean anything
-_POINTS = 50
+_TARGET_PRECISION = 0.9
+_MIN_ANSWERS = 20  # above a threshold, for its precision to be meaningful
+_CURVE_POINTS = 50
 _COLUMNS = ("", "held out", "top 1", "top 5", "top 10", "90% right", "baselines, top 1")
 _TITLES = {"place": "place, by name", "place_defined": "place, with definition", "match": "match"}
 
 
 @dataclass(frozen=True)
 class Accuracy:
-    """One job's results on held-out `questions`. With none, there are no figures.
+    """The accuracy of one task. With no questions, the figures are None.
 
-    `weights` is "learned", or "preset" if the taxonomy had too little to learn from. `top1`, `top5`
-    and `top10` are the shares with a right answer among so many, and `baselines` gives the top-1 of
-    plain methods. Of the first answers with a probability of at least `threshold`, 90% were right,
-    and `coverage` is the share that reached it. `curve` has (probability, coverage, accuracy) for
-    other thresholds, surest first.
+    Attributes
+    ----------
+    questions : int
+        The number of questions that the figures describe.
+    weights : str
+        "learned", or "preset" if the taxonomy had too little to learn from.
+    top1, top5, top10 : float or None
+        The share of questions with a correct answer among the first 1, 5 or 10 suggestions.
+    baselines : dict of str to float
+        The top-1 accuracy of simple methods on the same questions.
+    threshold : float or None
+        The lowest probability from which 90% of the first answers were correct.
+    coverage : float
+        The share of questions whose first answer reached `threshold`.
+    curve : tuple of (float, float, float)
+        (probability, coverage, accuracy) for other thresholds, highest first.
+    measured_on : str
+        What the questions were, such as "held-out synonyms". It is empty in older models.
     """
 
     questions: int = 0
@@ -34,23 +47,37 @@ class Accuracy:
     threshold: float | None = None
     coverage: float = 0.0
     curve: tuple[tuple[float, float, float], ...] = ()
+    measured_on: str = ""
 
 
 @dataclass(frozen=True)
 class Report:
-    """The `Accuracy` of `place` for terms without definitions, of `match`, and of `place` for terms
-    with definitions, which is None if the taxonomy has none. Printing it gives a table."""
+    """The held-out accuracy of each task. Printing it gives a table.
+
+    Attributes
+    ----------
+    place : Accuracy
+        Of `place`, for terms without definitions.
+    match : Accuracy
+        Of `match`.
+    place_defined : Accuracy or None
+        Of `place`, for terms with definitions. It is None if the taxonomy has no definitions.
+    """
 
     place: Accuracy
     match: Accuracy
     place_defined: Accuracy | None = None
 
     def __str__(self) -> str:
-        jobs = {title: found for job, title in _TITLES.items() if (found := getattr(self, job))}
-        rows = [_COLUMNS, *((title, *_cells(found)) for title, found in jobs.items())]
+        tasks = {title: found for task, title in _TITLES.items() if (found := getattr(self, task))}
+        rows = [_COLUMNS, *((title, *_cells(found)) for title, found in tasks.items())]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-        if preset := [title for title, found in jobs.items() if found.weights == "preset"]:
+        for basis in dict.fromkeys(found.measured_on for found in tasks.values()):
+            if basis:
+                titles = [title for title, found in tasks.items() if found.measured_on == basis]
+                lines.append(f"Measured for {'; '.join(titles)}: on {basis}.")
+        if preset := [title for title, found in tasks.items() if found.weights == "preset"]:
             lines.append(
                 f"Too little to learn from for {'; '.join(preset)}: the weights are those fitted "
                 "in advance on public taxonomies, and the probabilities are rough."
@@ -58,51 +85,62 @@ class Report:
         return "\n".join(lines)
 
 
-def measure(chances: Array, right: Array, baselines: dict[str, Array], weights: str) -> Accuracy:
-    """`chances` and `right` have a row of candidates for each question."""
-    ranked = np.take_along_axis(right, np.argsort(-chances, axis=1, kind="stable"), axis=1)
-    top1, top5, top10 = (float(ranked[:, :k].any(axis=1).mean()) for k in (1, 5, 10))
-    first = chances.max(axis=1)
+def measure(
+    probabilities: Array, correct: Array, baselines: dict[str, Array], weights: str
+) -> Accuracy:
+    """Summarise predictions. The two arrays have the shape (questions, candidates)."""
+    ranked = np.take_along_axis(correct, np.argsort(-probabilities, axis=1, kind="stable"), axis=1)
+    top1, top5, top10 = (float(np.minimum(ranked[:, :k].sum(axis=1), 1).mean()) for k in (1, 5, 10))
+    first = probabilities.max(axis=1)
     order = np.argsort(-first, kind="stable")
     counts = np.flatnonzero(np.diff(first[order], append=-1)) + 1  # a threshold cannot split ties
-    shares = np.cumsum(ranked[order, 0])[counts - 1] / counts
-    points = np.column_stack([first[order][counts - 1], counts / len(order), shares])
-    good = points[(shares >= _GOAL) & (counts >= _FEWEST)].tolist()
-    threshold, coverage = good[-1][:2] if good else (None, 0.0)
-    curve = points[:: -(len(points) // _POINTS + 1)][::-1].tolist()
-    plain = {name: float(hits.mean()) for name, hits in baselines.items()}
-    figures = top1, top5, top10, plain, threshold, coverage, tuple(map(tuple, curve))
-    return Accuracy(len(right), weights, *figures)
+    precisions = np.cumsum(ranked[order, 0])[counts - 1] / counts
+    points = np.column_stack([first[order][counts - 1], counts / len(order), precisions])
+    precise = points[(precisions >= _TARGET_PRECISION) & (counts >= _MIN_ANSWERS)].tolist()
+    threshold, coverage = precise[-1][:2] if precise else (None, 0.0)
+    curve = points[:: -(len(points) // _CURVE_POINTS + 1)][::-1].tolist()
+    simple = {name: float(hits.mean()) for name, hits in baselines.items()}
+    figures = top1, top5, top10, simple, threshold, coverage, tuple(map(tuple, curve))
+    return Accuracy(len(correct), weights, *figures)
 
 
-def accuracy_state(found: Accuracy) -> State:
+def accuracy_to_state(accuracy: Accuracy) -> State:
     return {
-        "version": 1,
-        "questions": found.questions,
-        "weights": found.weights,
-        "top": [found.top1, found.top5, found.top10],
-        "baselines": found.baselines,
-        "threshold": found.threshold,
-        "coverage": found.coverage,
-        "curve": found.curve,
+        "version": 2,
+        "questions": accuracy.questions,
+        "weights": accuracy.weights,
+        "top": [accuracy.top1, accuracy.top5, accuracy.top10],
+        "baselines": accuracy.baselines,
+        "threshold": accuracy.threshold,
+        "coverage": accuracy.coverage,
+        "curve": accuracy.curve,
+        "measured_on": accuracy.measured_on,
     }
 
 
-def accuracy_from(state: State) -> Accuracy:
-    check_version(state, "report", 1)
+def accuracy_from_state(state: State) -> Accuracy:
+    version = check_version(state, "report", 2)
     top1, top5, top10 = state["top"]
-    sure = state["threshold"], state["coverage"], tuple(map(tuple, state["curve"]))
     return Accuracy(
-        state["questions"], state["weights"], top1, top5, top10, state["baselines"], *sure
+        state["questions"],
+        state["weights"],
+        top1,
+        top5,
+        top10,
+        state["baselines"],
+        state["threshold"],
+        state["coverage"],
+        tuple(map(tuple, state["curve"])),
+        state["measured_on"] if version > 1 else "",
     )
 
 
-def _cells(found: Accuracy) -> tuple[str, ...]:
-    if not found.questions:
+def _cells(accuracy: Accuracy) -> tuple[str, ...]:
+    if not accuracy.questions:
         return "0", *[""] * 5
-    sure = "not shown"
-    if found.threshold is not None:
-        sure = f"from {found.threshold:.2f} ({found.coverage:.0%} of terms)"
-    plain = ", ".join(f"{name} {share:.3f}" for name, share in found.baselines.items())
-    tops = (f"{share:.3f}" for share in (found.top1, found.top5, found.top10))
-    return f"{found.questions:,}", *tops, sure, plain
+    precise = "not shown"
+    if accuracy.threshold is not None:
+        precise = f"from {accuracy.threshold:.2f} ({accuracy.coverage:.0%} of terms)"
+    baselines = ", ".join(f"{name} {share:.3f}" for name, share in accuracy.baselines.items())
+    tops = (f"{share:.3f}" for share in (accuracy.top1, accuracy.top5, accuracy.top10))
+    return f"{accuracy.questions:,}", *tops, precise, baselines

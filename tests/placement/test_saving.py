@@ -66,9 +66,16 @@ def test_a_named_encoder_is_found_again_and_checked(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda model: model.update(version=2), "upgrade lear_fast"),
+        (lambda model: model.update(version=99), "upgrade lear_fast"),
         (lambda model: model.update(vectors=model["vectors"][1:]), "damaged"),
         (lambda model: model.update(examples=[["a title", -1]]), "damaged"),
+        (lambda model: model.update(vectors=0 * model["vectors"]), "damaged"),
+        (lambda model: model.update(vectors=1e20 * model["vectors"]), "damaged"),
+        (lambda model: model["rankers"]["place"]["scale"].fill(0), "damaged"),
+        (lambda model: model["rankers"]["place"]["features"].__setitem__(0, "x"), "damaged"),
+        (lambda model: model["rankers"].pop("place"), "damaged"),
+        (lambda model: model["taxonomy"]["synonym_rows"].fill(999), "damaged"),
+        (lambda model: model["taxonomy"]["edges"].fill(-1), "damaged"),
         (lambda model: model["rankers"]["match"]["features"].pop(), "damaged"),
     ],
 )
@@ -88,10 +95,14 @@ def test_a_kept_placer_opens_whole_and_answers_as_it_did(name):
     else:
         kept = pickle.loads((KEPT / name).read_bytes())
     expected = json.loads((KEPT / "placer.json").read_text())
-    stored = [list(map(asdict, kept.taxonomy.values())), asdict(kept.report)]
-    assert json.loads(json.dumps(stored)) == [expected["concepts"], expected["report"]]
+    concepts, report = json.loads(
+        json.dumps([list(map(asdict, kept.taxonomy.values())), asdict(kept.report)])
+    )
+    assert concepts == expected["concepts"]
+    for task, figures in expected["report"].items():
+        assert report[task].items() >= figures.items()
     definitions = ["", "a tea made with leaves"]
     found = kept.place(["iced lime tea", "iced rose"], k=3, definitions=definitions)
     found += kept.match(["toast loaf", "juice of plum"], k=3)
-    for suggestions, chances in zip(found, expected["answers"], strict=True):
-        assert {s.id: s.probability for s in suggestions} == pytest.approx(chances, rel=0.01)
+    for suggestions, probabilities in zip(found, expected["answers"], strict=True):
+        assert {s.id: s.probability for s in suggestions} == pytest.approx(probabilities, rel=0.01)

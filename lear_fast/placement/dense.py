@@ -1,0 +1,111 @@
+"""Operations on embeddings: nearest neighbours, their weights, and within-class whitening."""
+
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import cholesky, solve_triangular
+
+from ..numerics.rows import Array, Matrix, row_lengths, row_spans
+from ..numerics.search import top_k
+from ..numerics.weights import barycenter_weights
+from ..support.threads import batch_slices
+from .sparse import Sparse, SparseScores, row_indices
+
+_SMALL_SAMPLE_SHRINKAGE = 2  # added in proportion to the dimensions per sample
+_MAX_SAMPLES = 10_000  # from which the covariance is estimated
+_MAX_COLUMNS = 768  # wider vectors are whitened in blocks of columns, so the cost stays linear
+
+
+def nonzero_rows(rows: Matrix) -> Array:
+    """Return a mask of the rows that are not all zeros."""
+    return np.asarray(rows.any(axis=1))
+
+
+def normalise(rows: Matrix) -> Matrix:
+    """Scale rows to unit length, in place. Rows of zeros are unchanged."""
+    for span in row_spans(rows):
+        rows[span] /= np.maximum(row_lengths(rows[span]), 1e-30).astype(np.float32)[:, None]
+    return rows
+
+
+def gather_cosines(queries: Matrix, points: Matrix, table: Array) -> Matrix:
+    """Return each query's dot products with the points in its row of `table`."""
+    return np.stack([points[row] @ query for query, row in zip(queries, table, strict=True)])
+
+
+class Neighbours(NamedTuple):
+    """The nearest points of each query, nearest first."""
+
+    rows: Array
+    cosines: Matrix
+
+    @classmethod
+    def find(cls, queries: Matrix, points: Matrix, k: int, usable: Array) -> "Neighbours":
+        """Search the points in the mask `usable`, which must exclude rows of zeros."""
+        if not (k := min(k, int(usable.sum()))):
+            return cls(np.empty((len(queries), 0), np.int32), queries[:, :0])
+        rows, scores = top_k(queries, points, k, "similarity", hidden=~usable)
+        # A query of zeros finds nothing, but its cosine to every point counts as zero.
+        if (empty := rows[:, 0] < 0).any():
+            rows[empty], scores[empty] = np.flatnonzero(usable)[:k], 0
+        return cls(rows, scores.astype(np.float32))
+
+    def cosine_at(self, rank: int) -> Matrix:
+        """Return a column of the cosines at `rank`, or at the last rank if there are fewer."""
+        found = self.cosines[:, : rank + 1][:, -1:]
+        return found if found.size else np.zeros((len(found), 1), np.float32)
+
+    def first(self, k: int) -> SparseScores:
+        return SparseScores.from_table(self.rows[:, :k], self.cosines[:, :k])
+
+    def softmax(self, temperature: float) -> SparseScores:
+        odds = np.exp((self.cosines - self.cosines[:, :1]) / temperature)
+        return SparseScores.from_table(self.rows, odds / odds.sum(axis=1, keepdims=True))
+
+    def barycenter_weights(self, queries: Matrix, points: Matrix, ridge: float) -> SparseScores:
+        """Return the weights with which the neighbours best reconstruct each query."""
+        if not self.rows.size:
+            return self.first(0)
+        weights = barycenter_weights(points, queries, self.rows, ridge / self.rows.shape[1])
+        return SparseScores.from_table(self.rows, weights)
+
+
+class WithinClassWhitening:
+    """Centres vectors, and shrinks the directions in which the members of a group differ."""
+
+    def __init__(self, points: Matrix, groups: Sparse, shrinkage: float) -> None:
+        dim = points.shape[1]
+        # The mean of very few points is unreliable, so it is shrunk towards zero.
+        self.mean = (points.sum(axis=0, dtype=float) / (len(points) + 2)).astype(np.float32)
+        members = groups.T.tocsr()
+        sizes = np.diff(members.indptr)
+        group = row_indices(members)
+        samples = np.flatnonzero(sizes[group] > 1)
+        samples = samples[:: len(samples) // _MAX_SAMPLES + 1]
+        chosen, inverse = np.unique(group[samples], return_inverse=True)
+        size = sizes[chosen, None].astype(np.float32)
+        residuals = points[members.indices[samples]] - (members[chosen] @ points / size)[inverse]
+        residuals *= np.sqrt(size / (size - 1))[inverse]
+        self._blocks = []
+        for span in batch_slices(dim, ceil(dim / ceil(dim / _MAX_COLUMNS))):
+            scatter = (residuals[:, span].T @ residuals[:, span]).astype(float)
+            width = len(scatter)
+            scatter *= width / max(np.trace(scatter), 1e-6)
+            ridge = shrinkage + _SMALL_SAMPLE_SHRINKAGE * width / (len(samples) + 1)
+            factor = cholesky((scatter + ridge * np.eye(width)) / (1 + ridge))
+            self._blocks.append((span, solve_triangular(factor, np.eye(width)).astype(np.float32)))
+
+    def transform_in_place(self, rows: Matrix) -> Matrix:
+        """Whiten and normalise. Rows of zeros are unchanged."""
+        for part in row_spans(rows):
+            centred = (rows[part] - self.mean) * rows[part].any(axis=1, keepdims=True)
+            for span, matrix in self._blocks:
+                rows[part, span] = centred[:, span] @ matrix
+        return normalise(rows)
+
+    def transform_each(self, rows: Matrix) -> Matrix:
+        """Whiten and normalise row by row, so that rounding does not depend on the batch."""
+        centred = (rows - self.mean)[:, None]
+        parts = [(centred[..., span] @ matrix)[:, 0] for span, matrix in self._blocks]
+        return normalise(np.hstack(parts))

@@ -1,0 +1,97 @@
+"""Every feature that a ranker reads, by name.
+
+A saved ranker stores the names of its features, so a name keeps its meaning in every release. To
+add a feature, give it a new name, list it here, compute it in the task's featurizer, and run
+benchmarks/make_presets.py.
+
+A candidate's *group* is its children for `place`, and its names for `match`. "gloss" in a name
+means definition. The suffixes say where a value is read:
+
+- `_own`: at the candidate itself, rather than at its group.
+- `_above`, `_below`, `_beside`: at its first parent, its children, or its siblings.
+- `_gap`: the best candidate's value minus this candidate's.
+"""
+
+# fmt: off
+_SHARED = (
+    # Embedding: the nearest entries' votes for their groups, by a softmax of the cosine.
+    "votes.sharp", "votes.broad", "votes.broad_above", "votes.broad_below",
+    # Embedding: the number and the share of the group's members that are among those entries.
+    "votes.present", "votes.share_present",
+    # Embedding: votes by the barycenter weights of the nearest entries, or of the centroids.
+    "weights.plain", "weights.entries", "weights.entries_above", "weights.entries_below",
+    "weights.centroids", "weights.centroids_above", "weights.centroids_below",
+    # Embedding: the group's centroid, and how tight the group is.
+    "centroids.votes", "centroids.cosine", "centroids.cosine_gap", "centroids.above",
+    "centroids.cohesion",
+    # Embedding: whitened cosines to the candidate and to the closest member of its group.
+    "cosines.own", "cosines.own_gap", "cosines.closest", "cosines.closest_gap",
+    # Embedding: the cosines of the query's 1st, 5th and 100th neighbours.
+    "cosines.first", "cosines.fifth", "cosines.last",
+    # Embedding: unwhitened cosines to the label and the definition, and whether there is one.
+    "plain.name_name", "plain.name_name_gap", "plain.name_gloss", "plain.name_gloss_gap",
+    "cosines.defined",
+    # Lexical: TF-IDF of character trigrams, words, suffixes and prefixes, against the group.
+    "letters.share", "letters.centroid", "letters.closest", "letters.closest_gap",
+    "words.share", "words.centroid", "words.closest", "words.closest_gap",
+    "ending.share", "ending.centroid", "ending.closest", "ending.closest_gap",
+    "beginning.share", "beginning.centroid", "beginning.closest", "beginning.closest_gap",
+    # Lexical: the same against the candidate's label.
+    "letters.own", "letters.own_gap", "letters.own_above",
+    "words.own", "words.own_gap", "words.own_above",
+    # Structure: the sizes of the group, the query and the taxonomy.
+    "shape.members", "shape.words", "shape.size",
+)
+
+_PLACE = (
+    # Embedding: further votes.
+    "votes.sharp_above", "votes.sharp_below", "votes.sharp_own", "votes.sharp_own_above",
+    "votes.broad_own", "votes.broad_own_above", "weights.entries_own", "weights.entries_own_above",
+    "centroids.votes_above", "centroids.votes_below",
+    # Embedding: cosines to the candidate's parent, and from two predictions of the term's parent.
+    "cosines.above", "carried.up", "carried.up_gap", "carried.moved", "carried.moved_gap",
+    # Lexical: suffixes and prefixes against the candidate's label.
+    "ending.own", "ending.own_gap", "ending.own_above",
+    "beginning.own", "beginning.own_gap", "beginning.own_above",
+    # Lexical: where the term mentions the candidate (mentions.py).
+    "in_name.any", "in_name.early", "in_name.late", "in_name.whole", "in_name.long",
+    "in_name.sense", "in_name.alone", "in_name.first", "in_name.first_above", "in_name.first_below",
+    "in_name.cover", "in_name.cover_above", "in_name.cover_below",
+    # Lexical: how much of the label the term's words explain (substitutions.py).
+    "rewording.same", "rewording.same_gap", "rewording.explained", "rewording.explained_gap",
+    "rewording.surprise", "rewording.surprise_gap", "rewording.missing", "rewording.missing_gap",
+    "rewording.term", "rewording.term_gap", "rewording.dropped", "rewording.dropped_gap",
+    # Structure: the candidate's level, the share of leaves among its children, its label's length.
+    "shape.leaf", "shape.root", "shape.depth", "shape.lower", "shape.off_level", "shape.twigs",
+    "shape.branching", "shape.own_words",
+)
+
+_DEFINITIONS = (
+    # Embedding: unwhitened cosines from the term's definition.
+    "plain.gloss_name", "plain.gloss_name_gap", "plain.gloss_gloss", "plain.gloss_gloss_gap",
+    # Lexical: TF-IDF of the definition's words and of its opening, against definitions and labels.
+    "gloss.share", "gloss.centroid", "gloss.closest", "gloss.closest_gap",
+    "gloss.own", "gloss.own_gap", "gloss.own_above",
+    "gloss.name", "gloss.name_gap", "gloss.name_above",
+    "opening.share", "opening.centroid", "opening.closest", "opening.closest_gap",
+    "opening.own", "opening.own_gap", "opening.own_above",
+    "opening.name", "opening.name_gap", "opening.name_above",
+    # Lexical: where the definition mentions the candidate.
+    "in_gloss.any", "in_gloss.early", "in_gloss.late", "in_gloss.whole", "in_gloss.long",
+    "in_gloss.sense", "in_gloss.alone", "in_gloss.first", "in_gloss.first_above",
+    "in_gloss.first_below", "in_gloss.cover", "in_gloss.cover_above", "in_gloss.cover_below",
+)
+
+_MATCH = (
+    # Embedding: votes for the candidate's siblings.
+    "votes.broad_beside", "weights.entries_beside", "weights.centroids_beside",
+    # Structure: the label's length against the text's, the children, and the names per concept.
+    "shape.longer", "shape.unlike", "shape.children", "shape.synonyms",
+)
+# fmt: on
+
+FEATURES: dict[str, tuple[str, ...]] = {
+    "place": tuple(sorted(_SHARED + _PLACE)),
+    "place_defined": tuple(sorted(_SHARED + _PLACE + _DEFINITIONS)),
+    "match": tuple(sorted(_SHARED + _MATCH)),
+}

@@ -1,0 +1,83 @@
+"""The sparse arithmetic of placing, against dense NumPy and scikit-learn."""
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_matrix
+from sklearn.preprocessing import normalize
+
+from lear_fast.placement.dense import Neighbours, WithinClassWhitening
+from lear_fast.placement.features.substitutions import TokenSubstitutions
+from lear_fast.placement.sparse import ScoreLookup, SparseScores, adjacency_matrix
+from lear_fast.placement.tfidf import TfidfIndex
+
+seeded = pytest.mark.parametrize("seed", range(5))
+
+
+def dense(scores, shape):
+    return csr_matrix((scores.scores, (scores.queries, scores.targets)), shape).toarray()
+
+
+def ones(rng, shape):
+    return csr_matrix(rng.random(shape) < 0.3, dtype=np.float32)
+
+
+@seeded
+def test_sparse_scores_agree_with_dense_matrices(seed):
+    rng = np.random.default_rng(seed)
+    scores, graph = (
+        SparseScores.from_table(rng.integers(9, size=(6, 7)), rng.random((6, 7))),
+        ones(rng, (9, 9)),
+    )
+    sums = dense(scores, (6, 9))
+    np.testing.assert_allclose(dense(scores.propagate(graph), (6, 9)), sums @ graph.toarray())
+    order = np.argsort(-sums, axis=1)[:, :8]
+    table = scores.top_targets(6, 8)
+    assert np.array_equal(table, np.where(np.take_along_axis(sums, order, 1) > 0, order, -1))
+    expected = np.take_along_axis(np.pad(sums, [(0, 0), (0, 1)]), table, 1)
+    np.testing.assert_allclose(ScoreLookup(table, 9).sum(scores), expected, rtol=1e-6)
+    assert np.array_equal(scores.contains(table), table >= 0)
+
+
+@seeded
+def test_the_index_gives_tfidf_cosines(seed):
+    rng = np.random.default_rng(seed)
+    terms, query_terms, groups = ones(rng, (20, 15)), ones(rng, (4, 15)), ones(rng, (20, 5))
+    idf = np.log(22 / (terms.toarray().sum(axis=0) + 1))
+    points, queries = (normalize(rows.toarray() * idf) for rows in (terms, query_terms))
+    index = TfidfIndex(terms, groups)
+    np.testing.assert_allclose(
+        dense(index.entry_scores(query_terms), (4, 20)), queries @ points.T, atol=1e-6
+    )
+    centroids = normalize(groups.T @ points)
+    found = dense(index.group_scores(query_terms)[1], (4, 5))
+    np.testing.assert_allclose(found, queries @ centroids.T, atol=1e-6)
+
+
+def test_whitening_shrinks_the_directions_that_vary_within_groups():
+    rng = np.random.default_rng(0)
+    owners = np.repeat(np.arange(100), 6)
+    points = rng.normal(size=(100, 12))[owners]
+    points[:, :3] = 5 * rng.normal(size=(600, 3))
+    points = normalize(points).astype(np.float32)
+
+    def same_group_rate(rows):
+        nearest = Neighbours.find(rows, rows, 2, np.ones(600, bool)).rows[:, 1]
+        return np.mean(owners[nearest] == owners)
+
+    whitening = WithinClassWhitening(
+        points, adjacency_matrix(np.arange(600), owners, (600, 100)), 0.3
+    )
+    each = whitening.transform_each(points)
+    assert same_group_rate(each) > same_group_rate(points) + 0.3
+    np.testing.assert_allclose(whitening.transform_in_place(points), each, atol=1e-6)
+
+
+def test_a_token_explains_the_tokens_that_replace_it_in_parents():
+    labels = ["odd arm", "short arm", "odd leg", "short leg", "odd toe", "big toe", "short toe"]
+    words = sorted({word for label in labels for word in label.split()})
+    terms = csr_matrix([[word in label.split() for word in words] for label in labels], dtype="f")
+    substitutions = TokenSubstitutions(terms[:6], adjacency_matrix([1, 3], [0, 2], (6, 6)))
+    found = substitutions.features(terms[6], np.array([[4, 5, 0]]))
+    odd_toe, big_toe, odd_arm = found["rewording.explained"][0]
+    assert odd_toe > 0.9 and max(big_toe, odd_arm) < 0.5
+    assert found["rewording.same"][0, 2] == 0
