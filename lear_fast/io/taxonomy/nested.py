@@ -83,10 +83,9 @@ def _as_rows(document: Any) -> list[Record]:
     """Return the rows of a table in one of pandas' layouts, or of a mapping from id to path."""
     if not isinstance(document, dict):
         return []
-    names, rows, parts = document.get("columns"), document.get("data"), list(document.values())
-    if all(isinstance(part, list) for part in (names, rows)) and all(
-        isinstance(r, list) for r in rows
-    ):
+    names, rows, parts = document.get("columns", ()), document.get("data", ()), [*document.values()]
+    is_split = isinstance(names, list) and isinstance(rows, list)
+    if is_split and all(isinstance(row, list) for row in rows):
         return [dict(zip(map(str, names), row, strict=False)) for row in rows]
     if all(isinstance(part, str) for part in parts) and paths.JOINT in "".join(parts):
         return [{"id": key, "path": text} for key, text in document.items()]

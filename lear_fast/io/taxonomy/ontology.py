@@ -117,7 +117,7 @@ def without_implied(
 
 def _postorder(graph: Mapping[Any, Iterable[Any]]) -> list[Any]:
     """List the nodes so that each follows those it points to, as far as cycles allow."""
-    order, seen, stack = [], set(), [(None, iter(graph))]
+    order, seen, stack = list[Any](), set(), [(None, iter(graph))]
     while stack:
         node = next((node for node in stack[-1][1] if node not in seen), None)
         if node is None:

@@ -55,10 +55,10 @@ def can_read(source: Source) -> bool:
     if source.suffix == ".csv" and headers.count_known(header) > 1:
         return False
     entries = split(without_title(delimited.filled([(1, source.head)]))[0])
-    steps = [(a, b) for a, b in pairwise(entries) if b.depth > max(a.depth, entries[0].depth)]
+    steps = [(a, b) for a, b in pairwise(entries) if b.depth > entries[0].depth]
     if any("\t" in entry.label for entry in entries) or all(_is_padded(*step) for step in steps):
         return False
-    nested = [entry for entry in entries if entry.depth > entries[0].depth]
+    nested = [entry for _, entry in steps]
     if any(entry.bullet or " " not in entry.label for entry in nested):
         return True
     # Every nested line has several words, so this may be a list of word pairs with stray spaces.
@@ -70,8 +70,12 @@ def can_read(source: Source) -> bool:
 
 def _is_padded(above: Entry, below: Entry) -> bool:
     """Return whether an indented line looks like a row of a table, or a path."""
-    shared = any(mark in above.label and mark in below.label for mark in (",", ";", "  ", " | "))
-    return shared or paths.JOINT in below.label or bool(re.match(r"[,;]|[-+|:]{3}", below.label))
+    if paths.JOINT in above.label + below.label or re.match(r"[,;]|[-+|:]{3}", below.label):
+        return True
+    return not below.bullet and any(
+        mark in below.label and (mark in above.label or below.label.startswith(above.label + mark))
+        for mark in (",", ";", "  ", "|", "/", "\\", ">", "::")
+    )
 
 
 def _has_headings(source: Source) -> bool:

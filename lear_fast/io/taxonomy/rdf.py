@@ -216,7 +216,7 @@ def _add_texts(
 
     def texts(*groups: tuple[str, ...]) -> list[tuple[tuple[int, ...], str, str, Any]]:
         """Return (rank, text, tag, node). A later group of predicates is only a fallback."""
-        found = []
+        found: list[tuple[tuple[int, ...], str, str, Any]] = []
         for tier, group in enumerate(groups):
             if ours:  # synonyms keep their order across predicates
                 listed = [(0, s, value) for s, name, value in facts.ordered if name in group]
@@ -274,13 +274,15 @@ def _complete_labels(facts: Statements, terms: dict[Any, Term]) -> None:
     for node, term in terms.items():
         if not term.label and not term.obsolete and ontology.short_id(str(node)) == str(node):
             term.label = unquote(re.split("[#/]", str(node).rstrip("#/"))[-1])
-    if any(" " in term.label for term in terms.values()):
+    if sum(("_" in term.label) - (" " in term.label) for term in terms.values()) <= 0:
         return
     # Early OBO-to-OWL exports, which hold synonyms and definitions in nodes of their own, replaced
     # spaces by underscores. Elsewhere an underscore may be meant, so the label is kept.
     annotations = (facts[name] for name in (EXACT, *_INEXACT, DEFINITIONS[2]))
     exported = any(not is_literal(value) for pairs in annotations for _, value in pairs)
     for term in terms.values():
+        if " " in term.label:
+            continue
         spaced = re.sub(r"(?<=[^_])_+(?=[^_])", " ", term.label)
         if exported:
             term.label = spaced

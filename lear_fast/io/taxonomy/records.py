@@ -38,7 +38,7 @@ class Fields:
 
     def __init__(self, document: Any, language: str) -> None:
         self.language, self.role = language, cache(_role)
-        listing, recursive, pending = set(), set(), [(document, "")]
+        listing, recursive, pending = set[str](), set[str](), [(document, "")]
         while pending:
             value, above = pending.pop()
             if isinstance(value, list):

@@ -158,8 +158,8 @@ class Traversal:
             self.unused[other] = self.unused.get(other) or other in suspects or bool(branch)
         for other in below:
             items = record[other]
-            places = [(items, i) for i in range(len(items))] if isinstance(items, list) else None
-            for held, at in [(record, other)] if places is None else places:
+            held: Any = items if isinstance(items, list) else record
+            for at in range(len(items)) if held is items else [other]:
                 # A record that names its own parent may be listed at any depth.
                 yield held, at, "" if self._states_parent(held[at]) else parent, path
 

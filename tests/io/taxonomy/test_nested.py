@@ -6,6 +6,7 @@ import pytest
 from grocers import NODES, check, nest
 
 import lear_fast as lf
+from lear_fast.io.taxonomy import records
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -89,3 +90,73 @@ def test_what_is_unclear_is_refused(write, text, name, message):
     pytest.importorskip("yaml")
     with pytest.raises(ValueError, match=message):
         lf.Taxonomy.load(write(text, name))
+
+
+def paths(write, document, name="a.json"):
+    text = document if isinstance(document, str) else json.dumps(document)
+    tree = lf.Taxonomy.load(write(text, name))
+    return [" > ".join(tree.path(id)) for id in tree]
+
+
+@pytest.mark.parametrize("key", ["tree", "products", "family", "data"])
+def test_a_lone_key_that_may_be_the_root_gets_a_warning(write, key):
+    with pytest.warns(UserWarning, match=f"'{key}' was read as a wrapper"):
+        assert paths(write, {key: {"oak": ["holm"]}}) == ["oak", "oak > holm"]
+    assert paths(write, {key.title(): {"oak": ["holm"]}})[1] == f"{key.title()} > oak"
+
+
+def test_a_lone_children_key_gets_a_warning_unless_every_level_has_it(write):
+    with pytest.warns(UserWarning, match="'children' was read as a field"):
+        paths(write, {"people": {"children": ["teens"]}})
+    assert paths(write, {"a": {"children": {"b": {"children": ["c"]}}}})[-1] == "a > b > c"
+
+
+@pytest.mark.parametrize("key", ["Name tags", "Title deeds", "Key rings"])
+def test_a_concept_that_resembles_a_field_is_kept(write, key):
+    with pytest.warns(UserWarning, match="values of keys, not read"):
+        found = paths(write, {"Shop": {"Tea": ["Green"], key: "Plastic"}})
+    assert found == ["Shop", "Shop > Tea", "Shop > Tea > Green", f"Shop > {key}"]
+
+
+def test_a_branch_beside_a_field_gets_a_warning(write):
+    with pytest.warns(UserWarning, match="the keys 'Tea' were not read"):
+        paths(write, {"Shop": {"Tea": ["Green"], "Title": "Deeds"}, "Home": ["Pots"]})
+
+
+def test_other_lists_of_records_are_not_children(write):
+    def goods(key):
+        bicycle = {"name": "Bicycle", key: [{"name": "Saddle"}]}
+        return {"name": "Goods", "subcategories": [{"name": "Cycles", "subcategories": [bicycle]}]}
+
+    assert paths(write, goods("parts"))[-1] == "Goods > Cycles > Bicycle"
+    with pytest.warns(UserWarning, match="the keys 'makers' were not read"):
+        assert paths(write, goods("makers"))[-1] == "Goods > Cycles > Bicycle"
+
+
+def test_each_key_is_parsed_at_most_once(write, monkeypatch):
+    parsed, role = [], records._role
+    monkeypatch.setattr(records, "_role", lambda key: parsed.append(key) or role(key))
+    assert len(paths(write, {"Top": {f"Kid {n}": None for n in range(5000)}})) == 5001
+    assert len(parsed) == len(set(parsed))
+
+
+@pytest.mark.parametrize("null", ["null", "Null", "NULL", "~", "!!null x"])
+def test_yaml_nulls(write, null):
+    pytest.importorskip("yaml")
+    text = f"- name: a\n  description: {null}\n  children: ['NULL', !!str Null, {null}]\n"
+    tree = lf.Taxonomy.load(write(text, "a.yaml"))
+    assert (list(tree), tree["a"].definition) == (["a", "a > NULL", "a > Null"], "")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("!!python/object/apply:collections.OrderedDict\n- - [a, [b]]\n", "tag 'python/object"),
+        ("a: !include other.yaml\n", "line 1: the YAML tag '!include'"),
+        ("Food:\n  - Drinks\n    - Tea\n", "line 2: YAML joins this item"),
+    ],
+)
+def test_yaml_that_would_be_misread_is_refused(write, text, message):
+    pytest.importorskip("yaml")
+    with pytest.raises(ValueError, match=message):
+        paths(write, text, "a.yaml")

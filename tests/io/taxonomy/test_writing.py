@@ -92,3 +92,39 @@ def test_a_later_version_is_refused(write):
     document = {"kind": "taxonomy", "format_version": 2, "concepts": []}
     with pytest.raises(ValueError, match=r"(?i)upgrade"):
         lf.Taxonomy.load(write(json.dumps(document), "a.json"))
+
+
+@pytest.mark.parametrize("suffix", ["ttl", "nt", "rdf"])
+def test_skos_keeps_language_tags_hidden_labels_and_iris(write, tmp_path, suffix):
+    rdflib = pytest.importorskip("rdflib")
+    text = f"""@prefix s: <{rdflib.SKOS}> .
+    <http://example.org/?t=1;x> s:prefLabel "Käse"@de; s:hiddenLabel "Kaese"@de .
+    <http://example.org/Käse> s:prefLabel "Chäs"@de-CH; s:altLabel "Brie";
+        s:broader <http://example.org/?t=1;x> ."""
+    tree = pickle.loads(pickle.dumps(lf.Taxonomy.load(write(text), language="de")))
+    tree.save(path := tmp_path / f"a.{suffix}")
+    assert set(rdflib.Graph().parse(data=text)) <= set(rdflib.Graph().parse(path))
+    assert lf.Taxonomy.load(path) == tree
+
+
+@pytest.mark.parametrize("suffix", ["ttl", "nt", "rdf"])
+def test_a_synonym_that_repeats_the_label_is_valid_skos(tmp_path, suffix):
+    rdflib = pytest.importorskip("rdflib")
+    tree = lf.Taxonomy([Concept("1", "tea", synonyms=["cha", "tea", "chai"])])
+    tree.save(path := tmp_path / f"a.{suffix}")
+    others = rdflib.Graph().parse(path).objects(predicate=rdflib.SKOS.altLabel)
+    assert (sorted(map(str, others)), lf.Taxonomy.load(path)) == (["cha", "chai"], tree)
+
+
+@pytest.mark.parametrize("suffix", WRITABLE)
+def test_a_lone_surrogate_is_refused(write, suffix):
+    path = write("old", f"a.{suffix}")
+    with pytest.raises(ValueError, match="is not Unicode text"):
+        lf.Taxonomy([Concept("1", "caf\udce9")]).save(path)
+    assert path.read_text() == "old"
+
+
+def test_a_pickle_of_version_2_still_opens():
+    tree = pickle.loads((Path(__file__).with_name("version2") / "tree.pickle").read_bytes())
+    assert (tree.related_names("urn:a"), tree.replacements("urn:b")) == (["tee"], ["urn:a"])
+    assert tree.__getstate__()["languages"] == [["", "en"]]
