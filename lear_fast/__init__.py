@@ -1,4 +1,4 @@
-"""Make word and concept vectors know a taxonomy, and put them to work on it.
+"""Specialise and refine embeddings, and maintain a taxonomy.
 
 The names in `__all__` are the whole public interface. The modules are private.
 """
@@ -6,32 +6,34 @@ The names in `__all__` are the whole public interface. The modules are private.
 import sys
 from importlib import import_module
 from pkgutil import extend_path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 # A checkout shadows the installed package but has no compiled modules: look there too.
 __path__ = extend_path(__path__, __name__)
 
 from .support import native  # noqa: F401  (first, so that a missing build is explained)
-
-# isort: split
-from .evaluation import evaluate
-from .lear.specialiser import Specialiser, specialise
-from .lexicon.concept import Concept
-from .lexicon.constraints import Constraints
-from .lexicon.taxonomy import Taxonomy
-from .manifold.refining import refine
-from .plots import plot_loss, plot_words
-from .space.joining import join
-from .space.loading import load
-from .space.vectors import Vectors
 from .support.limits import check_address_space as _check_address_space
 
 if TYPE_CHECKING:
     from .encoders.encoder import encode
+    from .evaluation import evaluate
+    from .lear.from_config import specialise_from_config
+    from .lear.specialiser import Specialiser, specialise
+    from .lexicon.concept import Concept
+    from .lexicon.constraints import Constraints
+    from .lexicon.taxonomy import Taxonomy
     from .manifold.mlle import GeodesicMLLE
+    from .manifold.refining import refine
     from .manifold.whitener import Whitener
     from .placement.answers import Doubt, Suggestion
     from .placement.placer import Placer
+    from .plots import plot_loss, plot_words
+    from .space.joining import join
+    from .space.loading import load
+    from .space.vectors import Vectors
+
+    specialize = specialise
 
 __version__ = "0.1.0"
 __all__ = [
@@ -53,20 +55,33 @@ __all__ = [
     "plot_words",
     "refine",
     "specialise",
+    "specialise_from_config",
     "specialize",
 ]
 
-specialize = specialise
-
-# Imported at first use, since scikit-learn takes a second to import.
-_LAZY = {
-    "GeodesicMLLE": "manifold.mlle",
-    "Whitener": "manifold.whitener",
-    "Placer": "placement.placer",
-    "Suggestion": "placement.answers",
+# Each name is imported at its first use, so that a command loads only what it runs.
+_MODULES = {
+    "Concept": "lexicon.concept",
+    "Constraints": "lexicon.constraints",
     "Doubt": "placement.answers",
+    "GeodesicMLLE": "manifold.mlle",
+    "Placer": "placement.placer",
+    "Specialiser": "lear.specialiser",
+    "Suggestion": "placement.answers",
+    "Taxonomy": "lexicon.taxonomy",
+    "Vectors": "space.vectors",
+    "Whitener": "manifold.whitener",
     "encode": "encoders.encoder",
+    "evaluate": "evaluation",
+    "join": "space.joining",
+    "load": "space.loading",
+    "plot_loss": "plots",
+    "plot_words": "plots",
+    "refine": "manifold.refining",
+    "specialise": "lear.specialiser",
+    "specialise_from_config": "lear.from_config",
 }
+_IMPORT_SCIPY = ("GeodesicMLLE", "Placer", "Whitener")
 
 # Released pickles name their classes by these modules.
 _MOVED = {
@@ -76,17 +91,27 @@ _MOVED = {
     "constraints": "lexicon.constraints",
     "progress": "support.progress",
 }
-sys.modules |= {
-    f"{__name__}.{old}": sys.modules[f"{__name__}.{new}"] for old, new in _MOVED.items()
-}
+
+
+class _MovedModule(ModuleType):
+    """Stands under a module's old name, and imports the new one at its first use."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):  # tools that inspect every module must not cause imports
+            raise AttributeError(name)
+        return getattr(import_module(f".{_MOVED[self.__name__.split('.')[1]]}", __name__), name)
+
+
+sys.modules |= {f"{__name__}.{old}": _MovedModule(f"{__name__}.{old}") for old in _MOVED}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
+    name = "specialise" if name == "specialize" else name
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    if "scipy.linalg" not in sys.modules:
+    if name in _IMPORT_SCIPY and "scipy.linalg" not in sys.modules:
         _check_address_space()
-    return getattr(import_module(f".{_LAZY[name]}", __name__), name)
+    return getattr(import_module(f".{_MODULES[name]}", __name__), name)
 
 
 def __dir__() -> list[str]:

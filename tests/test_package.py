@@ -14,6 +14,7 @@ ROOT = Path(__file__).parent.parent
 HEAVY = {
     *("scipy", "sklearn", "matplotlib", "spacy", "gensim"),
     *("obonet", "rdflib", "pandas", "dask", "torch"),
+    *("onnxruntime", "tokenizers", "huggingface_hub", "narwhals", "jinja2"),
 }
 
 
@@ -24,7 +25,7 @@ def test_the_public_names():
         *("Vectors", "Constraints", "load", "join", "evaluate", "plot_words", "plot_loss"),
         *("specialise", "specialize", "Specialiser", "refine", "GeodesicMLLE", "Whitener"),
         *("encode", "Placer", "Suggestion", "Doubt"),
-        *("Taxonomy", "Concept"),
+        *("Taxonomy", "Concept", "specialise_from_config"),
     }
     assert lf.specialize is lf.specialise
     assert not hasattr(lf, "GeodesicLLE")
