@@ -1,4 +1,4 @@
-"""Several spaces as one."""
+"""Concatenating several spaces."""
 
 from typing import Any
 
@@ -12,9 +12,32 @@ from .vectors import Vectors, checked_lengths, vocabulary_of, warn_if_specialise
 
 
 def join(first: Any, second: Any, *others: Any) -> Vectors:
-    """The words that all the spaces have, in the first's order, their unit directions side by side.
+    """Concatenate the unit vectors of several spaces, for the words that all of them have.
 
-    Words match exactly. Each space counts alike, whatever its dimension and its scale.
+    Each space counts equally, whatever its dimension and scale. Words must match exactly. Join
+    before specialising, since the lengths are lost.
+
+    Parameters
+    ----------
+    first, second, *others : Vectors, or any form that `specialise` takes
+        The spaces.
+
+    Returns
+    -------
+    Vectors
+        The shared words, in the order of `first`. The dimension is the sum of the spaces'.
+
+    Raises
+    ------
+    ValueError
+        If the spaces share no word, or a value is not finite.
+
+    Examples
+    --------
+    >>> import lear_fast as lf
+    >>> both = lf.join({"tea": [3, 0], "cake": [0, 1]}, {"tea": [0, 2]})
+    >>> both.words, both.matrix.tolist()
+    (['tea'], [[1.0, 0.0, 0.0, 1.0]])
     """
     spaces = list(map(as_vectors, (first, second, *others)))
     dim = sum(space.matrix.shape[1] for space in spaces)
@@ -23,7 +46,7 @@ def join(first: Any, second: Any, *others: Any) -> Vectors:
     for space in spaces:
         checked_lengths(space)
         warn_if_specialised(space, "joining loses it. Join first, and then specialise")
-        words = _shared(words, space)
+        words = _shared_words(words, space)
     joined, start = np.empty((len(words), dim), np.float32), 0
     for space in spaces:
         columns = slice(start, start := start + space.matrix.shape[1])
@@ -32,7 +55,7 @@ def join(first: Any, second: Any, *others: Any) -> Vectors:
     return Vectors(words, joined)
 
 
-def _shared(words: list[Word], space: Vectors) -> list[Word]:
+def _shared_words(words: list[Word], space: Vectors) -> list[Word]:
     shared = [word for word in words if word in space]
     if not shared:
         raise ValueError(

@@ -1,12 +1,13 @@
-"""Exact questions to a matrix and its vocabulary. Nothing is cached, so no answer can be stale."""
+"""Exact queries on a matrix and its vocabulary. Nothing is cached, so edits show at once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from ..numerics.rows import (
+    Array,
     Doubles,
     Indices,
     Matrix,
@@ -25,7 +26,9 @@ from .checks import check_finite, check_shape
 from .vocabulary import Vocabulary
 
 Ranking: TypeAlias = list[tuple[Word, float]]
-Answer: TypeAlias = Any  # a Ranking, or a list of them for a batch
+# A list of numbers is one vector, unless they are whole numbers that are words of the space.
+Batch: TypeAlias = list[str] | list[Word] | tuple[Word, ...] | Sequence[Array]
+Query: TypeAlias = Word | Iterable[Any]
 
 # Each kind of search, and its rule in numerics/scores.py.
 KINDS = {
@@ -35,7 +38,7 @@ KINDS = {
     "most_similar": "similarity",
 }
 
-_SMALL = 1 << 22  # products: so few take less time than finding out how many CPUs we have
+_SINGLE_THREADED = 1 << 22  # multiplications; fewer take less time than counting the CPUs
 
 
 class Queries(NamedTuple):
@@ -51,7 +54,7 @@ def is_word(query: Any) -> bool:
 
 
 def resolve(matrix: Matrix, vocabulary: Vocabulary, query: Any) -> Queries:
-    """A word or a vector, or a batch of either, as finite vectors of the matrix's dimension."""
+    """Convert a word, a vector, or a batch of either to finite vectors of the space."""
     check_shape(vocabulary.words, matrix)
     dim = matrix.shape[1]
     if hasattr(query, "__array__"):  # iterating a data frame or Vectors would give its labels
@@ -59,7 +62,9 @@ def resolve(matrix: Matrix, vocabulary: Vocabulary, query: Any) -> Queries:
         query = query if query.ndim else query.item()
     single = is_word(query)
     if not single and (isinstance(query, bytes) or not isinstance(query, Iterable)):
-        raise ValueError(f"{quoted(query)} is no query: give a word, a vector, or a list of either")
+        raise ValueError(
+            f"{quoted(query)} is not a query: give a word, a vector, or a list of either"
+        )
     items = [query] if single else query if isinstance(query, np.ndarray) else list(query)
     if single or _are_words(items, vocabulary, dim):
         rows = np.array(list(map(vocabulary.row, items)), np.int32)
@@ -80,7 +85,7 @@ def resolve(matrix: Matrix, vocabulary: Vocabulary, query: Any) -> Queries:
 
 
 def _are_words(items: Any, vocabulary: Vocabulary, dim: int) -> bool:
-    """Whole numbers may be words, or the values of one vector."""
+    """Tell a list of words from one vector. Whole numbers could be either."""
     if not all(map(is_word, items)):
         if any(isinstance(item, str) for item in items):
             at, odd = next((at, item) for at, item in enumerate(items) if not is_word(item))
@@ -117,12 +122,21 @@ def generality(matrix: Matrix, vocabulary: Vocabulary, query: Any) -> float | Do
 
 
 def entailment(specific: Queries, general: Queries, distance: str) -> float | Doubles:
-    """Pair by pair, or of a single query with each on the other side."""
     x, y = specific, general
+    scores = above(_paired_cosines(x, y), x.lengths, y.lengths, distance)
+    return float(scores[0]) if x.single and y.single else scores
+
+
+def similarity(x: Queries, y: Queries) -> float | Doubles:
+    scores = np.clip(_paired_cosines(x, y), -1, 1)
+    return float(scores[0]) if x.single and y.single else scores
+
+
+def _paired_cosines(x: Queries, y: Queries) -> Doubles:
+    """Pair two batches row by row, or a single query with each row of the other side."""
     if len(x.rows) != len(y.rows) and not (x.single or y.single):
         raise ValueError(f"the lists have {len(x.rows)} and {len(y.rows)} entries: pair them up")
-    scores = above(cosines(x.units, y.units), x.lengths, y.lengths, distance)
-    return float(scores[0]) if x.single and y.single else scores
+    return cosines(x.units, y.units)
 
 
 def rank(
@@ -135,12 +149,12 @@ def rank(
     skip_variants: bool,
     threads: int | None,
 ) -> Ranking | list[Ranking]:
-    """The k best words. The query's own word and all-zero rows are left out."""
+    """Return the k best words for each query, without its own word or all-zero rows."""
     queries, words = resolve(matrix, vocabulary, query), vocabulary.words
     k = check_int("k", k, 1)
     if not isinstance(skip_variants, bool | np.bool_):
         raise ValueError(f"skip_variants is {quoted(skip_variants)}: give True or False")
-    small = threads is None and matrix.size * len(queries.rows) < _SMALL
+    small = threads is None and matrix.size * len(queries.rows) < _SINGLE_THREADED
     threads = 1 if small else thread_count(threads)
     check_directions(queries, vocabulary)
 
@@ -162,18 +176,18 @@ def rank(
         rankings = search(slice(None), k)
         return rankings[0] if queries.single else rankings
     rankings = [[] for _ in queries.rows]
-    short, count = list(range(len(rankings))), 3 * k + 8
-    while short:
-        for at, ranking in zip(short, search(short, count), strict=True):
+    unfinished, count = list(range(len(rankings))), 3 * k + 8
+    while unfinished:
+        for at, ranking in zip(unfinished, search(unfinished, count), strict=True):
             own = {fold(words[queries.rows[at]])} if queries.rows[at] >= 0 else set()
-            rankings[at] = _first_spellings(ranking, own)[:k]
-        short = [at for at in short if len(rankings[at]) < k and count < len(words)]
+            rankings[at] = _without_variants(ranking, own)[:k]
+        unfinished = [at for at in unfinished if len(rankings[at]) < k and count < len(words)]
         count *= 4
     return rankings[0] if queries.single else rankings
 
 
-def _first_spellings(ranking: Ranking, barred: set[str]) -> Ranking:
+def _without_variants(ranking: Ranking, excluded: set[str]) -> Ranking:
     firsts: dict[str, tuple[Word, float]] = {}
     for entry in ranking:
         firsts.setdefault(fold(entry[0]), entry)
-    return [entry for form, entry in firsts.items() if form not in barred]
+    return [entry for form, entry in firsts.items() if form not in excluded]

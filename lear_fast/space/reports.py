@@ -14,7 +14,7 @@ class PairCounts:
 
     given: int
     used: int
-    trained: int  # ordered pairs: a symmetric relation trains in both directions
+    trained: int  # both directions of a symmetric pair, and the hypernyms that synonyms inherit
     dropped: dict[str, int]  # by reason
     examples: dict[str, list[tuple[Word, Word]]]  # by reason
 
@@ -39,6 +39,8 @@ class SpecialiseReport:
         for kind, counts in self.pairs.items():
             if counts.given:
                 lines.append(f"{kind}: {counts.used:,} of {counts.given:,} pairs used")
+            if kind == "hypernyms" and counts.trained > counts.used:
+                lines.append(f"  {counts.trained - counts.used:,} more inherited by synonyms")
             for reason, count in counts.dropped.items():
                 lines.append(
                     f"  {count:,} dropped, {reason}: {preview(counts.examples[reason], 2)}"

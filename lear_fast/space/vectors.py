@@ -1,7 +1,7 @@
-"""Words with their vectors."""
+"""`Vectors`: a vocabulary with a matrix, and the queries on it."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
@@ -17,20 +17,47 @@ from ..support.states import State
 from ..support.words import Word, as_words
 from . import index, queries, reports
 from .checks import check_finite, check_shape, looks_specialised
+from .queries import Batch, Query, Ranking
 from .vocabulary import Vocabulary
 
 _FIELDS = ("_vocabulary", "_matrix", "_distance", "report")
 
 
 class Vectors:
-    """`words`, and a float32 `matrix` with a row for each.
+    """A list of words and a float32 matrix with one row for each.
 
-    `report` says how the vectors were made.
+    `space[word]` is a copy of a word's row, and `space[words]` of several. `len`, `in` and
+    iteration apply to the words, and `np.asarray(space)` is the matrix.
 
-    A query is a word or a vector of this space, and gives a list of (word, score), best first.
-    A list of words or a 2-D array gives one such list for each. With `skip_variants`, spellings
-    that differ only in case or underscores count as one word: the query's are left out, and of
-    any other word only the best is given. `threads` is by default all that the process may use.
+    Parameters
+    ----------
+    words : iterable of str or int
+        A repeated word keeps its first row, with a warning.
+    matrix : array-like of shape (n_words, dim)
+        A C-ordered float32 array is shared, and anything else is copied.
+    distance : {"d1", "d2", "d3"}, default "d2"
+        The asymmetric distance of `entailment`. See `specialise`.
+
+    Attributes
+    ----------
+    report : object or None
+        How `specialise`, `refine` or `encode` made the vectors. Print it for a summary.
+
+    Raises
+    ------
+    ValueError
+        If the numbers of words and rows differ, or a value is not finite.
+
+    Examples
+    --------
+    >>> import lear_fast as lf
+    >>> space = lf.Vectors(["terrier", "dog", "stone"], [[1, 0], [3, 0], [0, 1]])
+    >>> space
+    <Vectors: 3 words, 2 dimensions>
+    >>> space.similarity("terrier", "dog"), space.entailment("terrier", "dog")
+    (1.0, 0.5)
+    >>> space.hypernyms("terrier", 1)
+    [('dog', 0.5)]
     """
 
     def __init__(self, words: Iterable[Word], matrix: Any, *, distance: str = "d2") -> None:
@@ -44,12 +71,12 @@ class Vectors:
 
     @property
     def words(self) -> list[Word]:
-        """A read-only list."""
+        """The words, as a read-only list."""
         return self._vocabulary.words
 
     @property
     def matrix(self) -> Matrix:
-        """It shares the memory of a float32 array that it was made from, and may be edited."""
+        """The float32 rows. They may be edited in place or replaced."""
         return self._matrix
 
     @matrix.setter
@@ -60,7 +87,7 @@ class Vectors:
 
     @property
     def distance(self) -> str:
-        """The D_j that `entailment` uses: "d1", "d2" or "d3"."""
+        """The asymmetric distance that `entailment` uses: "d1", "d2" or "d3"."""
         return self._distance
 
     @distance.setter
@@ -77,7 +104,7 @@ class Vectors:
         return word in self._vocabulary.index
 
     def __getitem__(self, word: Word | Iterable[Word]) -> Matrix:
-        """A copy of the word's row, or of the rows of a list of words."""
+        """Return a copy of the word's row, or of the rows of a list of words."""
         if queries.is_word(word):
             return np.array(self.matrix[self._vocabulary.row(word)])
         return self.matrix[list(map(self._vocabulary.row, as_words(word)))]  # type: ignore[arg-type]
@@ -91,69 +118,354 @@ class Vectors:
     def save(
         self, path: PathLike, *, format: str | None = None, threads: int | None = None
     ) -> None:
-        """Write a file in the suffix's format. A failure leaves any old file as it was."""
+        """Write the vectors to a file. A failure leaves any existing file unchanged.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file to write. Only .npz keeps `distance` and `report`.
+        format : str, optional
+            The format. By default the suffix decides it.
+        threads : int, optional
+            By default, all usable CPUs.
+
+        Raises
+        ------
+        ValueError
+            If the format is unknown or cannot hold a word, or a value is not finite.
+        OSError
+            If the file cannot be written.
+        """
         formats.write(path, checked_contents(self), format, threads)
 
     def to_gensim(self) -> Any:
-        """A copy, as gensim KeyedVectors."""
+        """Convert the vectors for gensim.
+
+        Returns
+        -------
+        gensim.models.KeyedVectors
+            A copy of the words and rows.
+
+        Raises
+        ------
+        ImportError
+            If gensim is not installed.
+        """
         return formats.gensim.export(self.words, self.matrix)
 
     def to_spacy(self, vocab: Any = None) -> Any:
-        """A copy, as a new spaCy Vocab or in place of the vectors of `vocab`."""
+        """Convert the vectors for spaCy.
+
+        Parameters
+        ----------
+        vocab : spacy.vocab.Vocab, optional
+            A vocabulary whose vectors are replaced. By default a new one is made.
+
+        Returns
+        -------
+        spacy.vocab.Vocab
+            The vocabulary, with a copy of the rows.
+
+        Raises
+        ------
+        ImportError
+            If spaCy is not installed.
+        """
         return formats.spacy.export(self.words, self.matrix, vocab)
 
-    def entailment(self, specific: Any, general: Any) -> Any:
-        """How far `specific` is a kind of `general`: minus Eq. 7. Two lists give an array."""
+    @overload
+    def similarity(self, first: Word, second: Word) -> float: ...
+    @overload
+    def similarity(self, first: Batch, second: Query) -> Doubles: ...
+    @overload
+    def similarity(self, first: Query, second: Batch) -> Doubles: ...
+    @overload
+    def similarity(self, first: Query, second: Query) -> float | Doubles: ...
+    def similarity(self, first: Query, second: Query) -> float | Doubles:
+        """Return the cosine of two words or vectors.
+
+        Parameters
+        ----------
+        first, second : word, vector, or list of either
+            Two lists are paired up, and a single query is paired with each entry of a list.
+
+        Returns
+        -------
+        float or ndarray
+            From -1 to 1, and 0 for an all-zero vector. An array if either argument is a list.
+
+        Raises
+        ------
+        KeyError
+            If a word is not in the vocabulary.
+        ValueError
+            If the lists differ in length, or a vector is not finite or has another dimension.
+        """
+        x, y = (queries.resolve(self.matrix, self._vocabulary, q) for q in (first, second))
+        return queries.similarity(x, y)
+
+    @overload
+    def entailment(self, specific: Word, general: Word) -> float: ...
+    @overload
+    def entailment(self, specific: Batch, general: Query) -> Doubles: ...
+    @overload
+    def entailment(self, specific: Query, general: Batch) -> Doubles: ...
+    @overload
+    def entailment(self, specific: Query, general: Query) -> float | Doubles: ...
+    def entailment(self, specific: Query, general: Query) -> float | Doubles:
+        """Score how strongly `specific` is a kind of `general`.
+
+        The score is the cosine, minus 1, minus the asymmetric distance of the lengths: the negative
+        of LEAR's Eq. 7. It ranks pairs. For a probability, use `Specialiser.probability`.
+
+        Parameters
+        ----------
+        specific, general : word, vector, or list of either
+            Two lists are paired up, and a single query is paired with each entry of a list.
+
+        Returns
+        -------
+        float or ndarray
+            Higher is stronger. An array if either argument is a list.
+
+        Raises
+        ------
+        KeyError
+            If a word is not in the vocabulary.
+        ValueError
+            If the lists differ in length, or a vector is not finite or has another dimension.
+        """
         x, y = (queries.resolve(self.matrix, self._vocabulary, q) for q in (specific, general))
         return queries.entailment(x, y, self.distance)
 
-    def generality(self, query: Any) -> Any:
-        """The vector's length, which grows with generality in a specialised space."""
+    @overload
+    def generality(self, query: Word) -> float: ...
+    @overload
+    def generality(self, query: Batch) -> Doubles: ...
+    @overload
+    def generality(self, query: Query) -> float | Doubles: ...
+    def generality(self, query: Query) -> float | Doubles:
+        """Return the vector's length, which grows with generality in a specialised space.
+
+        Parameters
+        ----------
+        query : word, vector, or list of either
+
+        Returns
+        -------
+        float or ndarray
+            An array for a list.
+
+        Raises
+        ------
+        KeyError
+            If a word is not in the vocabulary.
+        ValueError
+            If a vector is not finite or has another dimension.
+        """
         return queries.generality(self.matrix, self._vocabulary, query)
 
+    @overload
     def most_similar(
-        self, query: Any, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
-    ) -> queries.Answer:
-        """The nearest words by cosine."""
+        self, query: Word, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
+    ) -> Ranking: ...
+    @overload
+    def most_similar(
+        self, query: Batch, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
+    ) -> list[Ranking]: ...
+    @overload
+    def most_similar(
+        self, query: Query, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
+    ) -> Ranking | list[Ranking]: ...
+    def most_similar(
+        self, query: Query, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
+    ) -> Ranking | list[Ranking]:
+        """Find the nearest words by cosine. The search is exact.
+
+        Parameters
+        ----------
+        query : word, vector, or list of either
+            A query's own word and all-zero rows are never returned.
+        k : int, default 10
+            The number of words to return.
+        skip_variants : bool, default False
+            Treat spellings that differ only in case or underscores as one word. The query's
+            variants are left out, and any other word appears once, in its best spelling.
+        threads : int, optional
+            By default, all usable CPUs.
+
+        Returns
+        -------
+        list of (word, score)
+            Best first. A list of queries or a 2-D array gives one such list for each.
+
+        Raises
+        ------
+        KeyError
+            If a word is not in the vocabulary.
+        ValueError
+            If `k` is not positive, or a query is all zeros, not finite or of another dimension.
+        """
         return self._rank("most_similar", query, k, skip_variants, threads)
 
+    @overload
     def hypernyms(
-        self, query: Any, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
-    ) -> queries.Answer:
-        """The words that the query entails most: its ancestors, the very general ones included."""
+        self, query: Word, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
+    ) -> Ranking: ...
+    @overload
+    def hypernyms(
+        self, query: Batch, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
+    ) -> list[Ranking]: ...
+    @overload
+    def hypernyms(
+        self, query: Query, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
+    ) -> Ranking | list[Ranking]: ...
+    def hypernyms(
+        self, query: Query, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
+    ) -> Ranking | list[Ranking]:
+        """Find the query's ancestors: the words w with the highest `entailment(query, w)`.
+
+        Parameters
+        ----------
+        query, k, skip_variants, threads
+            As in `most_similar`.
+
+        Returns
+        -------
+        list of (word, score)
+            Best first. A list of queries or a 2-D array gives one such list for each.
+
+        Raises
+        ------
+        KeyError
+            If a word is not in the vocabulary.
+        ValueError
+            If `k` is not positive, or a query is all zeros, not finite or of another dimension.
+        """
         return self._rank("hypernyms", query, k, skip_variants, threads)
 
+    @overload
     def parents(
-        self, query: Any, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
-    ) -> queries.Answer:
-        """The words most likely to stand directly above the query."""
+        self, query: Word, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
+    ) -> Ranking: ...
+    @overload
+    def parents(
+        self, query: Batch, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
+    ) -> list[Ranking]: ...
+    @overload
+    def parents(
+        self, query: Query, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
+    ) -> Ranking | list[Ranking]: ...
+    def parents(
+        self, query: Query, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
+    ) -> Ranking | list[Ranking]:
+        """Find the query's direct parents: similar words that are about twice as long.
+
+        The score is the cosine, minus a quarter of any shortfall in log length.
+
+        Parameters
+        ----------
+        query, k, skip_variants, threads
+            As in `most_similar`.
+
+        Returns
+        -------
+        list of (word, score)
+            Best first. A list of queries or a 2-D array gives one such list for each.
+
+        Raises
+        ------
+        KeyError
+            If a word is not in the vocabulary.
+        ValueError
+            If `k` is not positive, or a query is all zeros, not finite or of another dimension.
+        """
         return self._rank("parents", query, k, skip_variants, threads)
 
+    @overload
     def hyponyms(
-        self, query: Any, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
-    ) -> queries.Answer:
-        """The words that entail the query most."""
+        self, query: Word, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
+    ) -> Ranking: ...
+    @overload
+    def hyponyms(
+        self, query: Batch, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
+    ) -> list[Ranking]: ...
+    @overload
+    def hyponyms(
+        self, query: Query, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
+    ) -> Ranking | list[Ranking]: ...
+    def hyponyms(
+        self, query: Query, k: int = 10, *, skip_variants: bool = False, threads: int | None = None
+    ) -> Ranking | list[Ranking]:
+        """Find the query's descendants: the words w with the highest `entailment(w, query)`.
+
+        Parameters
+        ----------
+        query, k, skip_variants, threads
+            As in `most_similar`.
+
+        Returns
+        -------
+        list of (word, score)
+            Best first. A list of queries or a 2-D array gives one such list for each.
+
+        Raises
+        ------
+        KeyError
+            If a word is not in the vocabulary.
+        ValueError
+            If `k` is not positive, or a query is all zeros, not finite or of another dimension.
+        """
         return self._rank("hyponyms", query, k, skip_variants, threads)
 
     def index_vectors(self) -> Matrix:
-        """A row for each word, to store in an inner-product index such as faiss or pgvector.
+        """Return rows to store in an inner-product index, such as faiss or pgvector.
 
-        A row is the word's direction, and 32 columns that stand for its length.
+        A row is the word's direction and 32 columns that encode its length. All rows have the same
+        norm. They do not depend on each other, so later words can be added to an index. Only a
+        space with extreme lengths is rescaled as a whole, with a warning.
+
+        Returns
+        -------
+        ndarray of shape (n_words, dim + 32)
+            Float32 rows, in the order of `words`.
+
+        Raises
+        ------
+        ValueError
+            If a value is not finite.
         """
         return index.index_vectors(self.matrix, self._vocabulary)
 
-    def index_queries(self, queries: Any, *, kind: str = "hypernyms") -> Matrix:
-        """A row for each query, whose inner products with `index_vectors()` rank as `kind` does.
+    def index_queries(self, queries: Query, *, kind: str = "hypernyms") -> Matrix:
+        """Return rows whose inner products with `index_vectors()` rank as the exact search does.
 
-        `kind` is "hypernyms", "hyponyms", "parents" or "most_similar". The products are not the
-        scores, and an index does not leave out the query's own word.
+        The products are not the scores, and an index does not leave out the query's own word.
+
+        Parameters
+        ----------
+        queries : word, vector, or list of either
+        kind : {"hypernyms", "hyponyms", "parents", "most_similar"}, default "hypernyms"
+            The search to imitate.
+
+        Returns
+        -------
+        ndarray of shape (n_queries, dim + 32)
+            Float32 rows. A single query gives one row.
+
+        Raises
+        ------
+        KeyError
+            If a word is not in the vocabulary.
+        ValueError
+            If `kind` is unknown, or a query is all zeros, not finite or of another dimension.
         """
         return index.index_queries(self.matrix, self._vocabulary, self.distance, kind, queries)
 
     def __getstate__(self) -> State:
         added = {name: value for name, value in vars(self).items() if name not in _FIELDS}
         report = self.report
-        if not isinstance(report, reports.Report | None):  # a caller's own, which only pickles keep
+        if not isinstance(report, reports.Report | None):  # the user's own; only pickles keep it
             added["report"], report = report, None
         return archive.vectors_state(_contents(self, report)) | {"attributes": added}
 
@@ -171,7 +483,7 @@ class Vectors:
 
     def _rank(
         self, kind: str, query: Any, k: int, skip_variants: bool, threads: int | None
-    ) -> queries.Answer:
+    ) -> Ranking | list[Ranking]:
         space = self.matrix, self._vocabulary, self.distance
         return queries.rank(*space, kind, query, k, skip_variants, threads)
 
@@ -189,7 +501,10 @@ def vocabulary_of(space: Vectors) -> Vocabulary:
 
 
 def checked_lengths(space: Vectors, threads: int = 1, units: Matrix | None = None) -> Doubles:
-    """The rows' lengths, and their directions in `units`. The caller may have edited the rows."""
+    """Return the rows' lengths, after checking the rows, which the user may have edited.
+
+    Their directions are written to `units`, if it is given.
+    """
     check_shape(space.words, space.matrix)
     lengths = row_lengths(space.matrix, threads, units)
     check_finite(space.words, lengths)
@@ -199,7 +514,7 @@ def checked_lengths(space: Vectors, threads: int = 1, units: Matrix | None = Non
 def with_rows(
     space: Vectors, matrix: Matrix, distance: str, report: reports.Report | None
 ) -> Vectors:
-    """The same words with other rows, without indexing them again."""
+    """Return the same words with other rows. The vocabulary is shared, not rebuilt."""
     other = object.__new__(type(space))
     vars(other).update(vars(space))
     other.matrix, other.distance, other.report = matrix, distance, report
@@ -207,7 +522,7 @@ def with_rows(
 
 
 def checked_contents(space: Vectors) -> Contents:
-    """What a file gets: only what will load again."""
+    """Return what a file stores, after checking that it would load again."""
     checked_lengths(space)
     return _contents(space, space.report)
 
@@ -219,11 +534,11 @@ def from_contents(contents: Contents) -> Vectors:
 
 
 def warn_if_specialised(space: Vectors, loss: str) -> None:
-    """`loss` says what the work at hand does to a hierarchy, and the remedy."""
+    """Warn if the lengths hold a hierarchy. `loss` says what happens to it, and the remedy."""
     report = space.report
     if isinstance(report, reports.SpecialiseReport) and report.pairs["hypernyms"].used:
         warn(f"these vectors are already specialised, and their lengths hold a hierarchy: {loss}")
-    elif report is None and looks_specialised(space.matrix):
+    elif isinstance(report, reports.EncodeReport | None) and looks_specialised(space.matrix):
         warn(f"these vectors look already specialised, with a hierarchy in their lengths: {loss}")
 
 

@@ -1,4 +1,4 @@
-"""Words to row numbers: exactly, or across case, underscores and a prefix."""
+"""Looking up words' rows: exactly, or ignoring case, underscores and a prefix."""
 
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -20,7 +20,7 @@ class UnknownWordError(KeyError):
 
 
 class FixedWords(list[Word]):
-    """A list that refuses edits, which would part the words from their rows."""
+    """A list that refuses edits, which would misalign the words and their rows."""
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise ValueError("the words are read-only: edit list(words), and make new Vectors from it")
@@ -29,7 +29,7 @@ class FixedWords(list[Word]):
     __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
 
     def __reduce__(self) -> Any:
-        return list, (list(self),)  # a copy is the caller's own
+        return list, (list(self),)  # a copy is an ordinary list
 
 
 class Vocabulary:
@@ -57,15 +57,15 @@ class Vocabulary:
     def unknown(self, word: Any) -> UnknownWordError:
         if self.numbered:
             hint = f"the rows are numbered 0 to {len(self.words) - 1:,}"
-        elif close := self._spellings(str(word)):
+        elif close := self._close_matches(str(word)):
             hint = f"did you mean {preview(close)}?"
         else:
             hint = "no word is spelled like it"
         return UnknownWordError(f"{quoted(word)} is not in the vocabulary: {hint}")
 
-    def _spellings(self, word: str) -> list[Word]:
+    def _close_matches(self, word: str) -> list[Word]:
         form = fold(word)[:100]
-        # Comparing with every word takes seconds. A slip seldom spoils both ends.
+        # Comparing with every word takes seconds. A typo seldom changes both ends.
         near = [
             text
             for text in map(str, self.words)
@@ -76,7 +76,7 @@ class Vocabulary:
         return list(dict.fromkeys([*same, *get_close_matches(form, near, 3)]))
 
     def find(self, terms: Sequence[Word], prefix: str = "") -> tuple[Indices, Array]:
-        """Each term's row or -1, and the terms that matched only when folded.
+        """Return each term's row or -1, and the positions of those matched only after folding.
 
         `prefix` is added to terms that lack it, and stripped from those that have it.
         """
@@ -84,7 +84,7 @@ class Vocabulary:
         rows = np.fromiter(map(exact, terms, repeat(-1)), np.int32, len(terms))
         forms = [terms]
         if prefix:
-            forms.append([_toggle(str(term), prefix) for term in terms])
+            forms.append([_toggle_prefix(str(term), prefix) for term in terms])
             rows = np.where(rows < 0, [exact(term, -1) for term in forms[1]], rows).astype(np.int32)
         missing = np.flatnonzero(rows < 0)
         for spelled in forms:
@@ -94,5 +94,5 @@ class Vocabulary:
         return rows, missing[rows[missing] >= 0]
 
 
-def _toggle(term: str, prefix: str) -> str:
+def _toggle_prefix(term: str, prefix: str) -> str:
     return term.removeprefix(prefix) if term.startswith(prefix) else prefix + term

@@ -30,6 +30,7 @@ def test_a_plain_product_ranks_as_the_exact_search(space, kind):
 @each_kind
 @pytest.mark.parametrize("distance", ["d1", "d2", "d3"])
 @pytest.mark.parametrize("scale", [1e-6, 0.1, 20, 1e4])
+@pytest.mark.filterwarnings("ignore:these vectors have a median length")
 def test_a_space_may_have_any_scale(kind, distance, scale):
     random = np.random.default_rng(0)
     matrix = scale * random.normal(0, 0.25, (2000, 16)) * random.lognormal(0, 0.7, (2000, 1))
@@ -64,6 +65,14 @@ def test_one_very_long_or_short_row_can_be_added_later(length):
     later = lf.Vectors(["c"], whole[["c"]], distance="d1")
     assert_array_equal(later.index_vectors(), whole.index_vectors()[2:])
     assert_array_equal(later.index_queries("c"), whole.index_queries("c"))
+
+
+@pytest.mark.parametrize("length", [0.01, 900])
+def test_a_late_row_that_is_rescaled_gets_a_warning(length):
+    later = lf.Vectors(["c"], [[length, 0]])
+    for call in later.index_vectors, lambda: later.index_queries("c"):
+        with pytest.warns(UserWarning, match="will not match rows or queries from other Vectors"):
+            call()
 
 
 def test_stored_rows_stay_valid():

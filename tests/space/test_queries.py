@@ -167,7 +167,7 @@ def test_threads_change_nothing(sample, kind):
 
 def test_odd_queries_and_options_are_named(space):
     for query in (None, 1.5, b"dog", [[1, 2], [3]], np.ones((1, 1, 2))):
-        with pytest.raises(ValueError, match=r"no query|vectors must be"):
+        with pytest.raises(ValueError, match=r"not a query|vectors must be"):
             space.hypernyms(query)
     for query, problem in (
         ([[1, 2], [np.inf, 0]], "query 1 holds NaN"),
@@ -183,3 +183,15 @@ def test_odd_queries_and_options_are_named(space):
             space.hypernyms("dog", **option)
     assert len(space.hypernyms("dog", 10**30)) == 3
     assert lf.Vectors([], np.empty((0, 2))).hypernyms([1.0, 0.0]) == []
+
+
+def test_similarity_is_the_cosine_of_words_vectors_or_lists():
+    space = lf.Vectors(["a", "b", "void"], [[2, 0], [3, 4], [0, 0]])
+    assert isinstance(space.similarity("a", "b"), float)
+    assert space.similarity("a", "b") == space.similarity([3.0, 4.0], "a") == pytest.approx(0.6)
+    assert space.similarity("b", space.words) == pytest.approx([0.6, 1, 0])
+    assert space.similarity(["a", "b"], np.array([[-1.0, 0], [0, 1]])) == pytest.approx([-1, 0.8])
+    with pytest.raises(ValueError, match="2 and 3 entries"):
+        space.similarity(["a", "b"], space.words)
+    with pytest.raises(KeyError, match="'c' is not in the vocabulary"):
+        space.similarity("a", "c")
