@@ -1,4 +1,4 @@
-"""Write WordNet into GloVe, and ask what things are.
+"""Specialise GloVe with WordNet, and query the result.
 
 python examples/glove_wordnet.py glove.840B.300d.zip WordNet-3.0/dict [--limit 100000]
 """

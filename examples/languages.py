@@ -9,7 +9,7 @@ import argparse
 import lear_fast as lf
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-# German nouns keep their capital, as the encoder knows them best so.
+# German nouns keep their capital, because the encoder reads them better with it.
 QUESTIONS = [
     ("Lastwagen", "Fahrzeug"),
     ("cavallo", "animale"),

@@ -1,4 +1,4 @@
-"""A new phrase finds its place in the Human Phenotype Ontology.
+"""Find the parents and ancestors of a new phrase in the Human Phenotype Ontology.
 
 pip install ".[encode]"
 python examples/ontology.py hp.obo "pain in both knees" [--branch "Abnormality of the eye"]

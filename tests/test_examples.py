@@ -50,6 +50,17 @@ def test_other_languages(workload):
     assert len(found) == 8 and min(found[::2]) > 0.5 > max(found[1::2]), shown
 
 
+def test_grid_search():
+    needs("pandas")
+    shown = run("grid_search.py")
+    scores = {
+        weight: max(map(float, re.findall(rf"(0\.\d+) .*'entailment_weight': {weight}", shown)))
+        for weight in (0, 1)
+    }
+    assert scores[1] > scores[0] + 0.05, shown
+    assert "best: Specialiser(" in shown and "entailment_weight=0" not in shown
+
+
 def test_a_dask_cluster_matches_one_process():
     needs("dask", "distributed")
     differences = dict(re.findall(r"(\w+): .* at most (.*)", run("dask_transform.py")))

@@ -1,4 +1,4 @@
-"""A specialisation from files to files, which one of the authors' config files may describe."""
+"""A specialisation from files to files, as a command or a config file describes it."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -23,7 +23,7 @@ class Job:
     unit_length: bool = False
 
     def over(self, config: Config) -> "Job":
-        """The config fills in what the job leaves open, and its constraints are added."""
+        """Fill in what the job leaves unset from `config`, and add the config's constraints."""
         if self.output is None:
             as_path(config.output).parent.mkdir(parents=True, exist_ok=True)
         return replace(

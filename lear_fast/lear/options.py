@@ -29,11 +29,12 @@ PRESETS["refined"] = PRESETS["balanced"] | {
 }
 
 
+_INHERIT_HELP = "let synonyms share their term's hypernym pairs; by default only a taxonomy's do"
 _CARRYING_HELP = "how to carry: uniform, hierarchy, or auto (hierarchy after whitening)"
 
 
 class ByPreset(Enum):
-    """The default of an option that presets differ in. None will not do: it is a margin's value."""
+    """Marks an option whose default depends on the preset. None is a valid margin."""
 
     BY_PRESET = 0
 
@@ -44,26 +45,30 @@ class ByPreset(Enum):
 BY_PRESET = ByPreset.BY_PRESET
 
 
-def _truth(name: str, value: Any) -> bool:
+def _check_bool(name: str, value: Any) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise ValueError(f"{name} is {value!r}: give True or False")
     return bool(value)
 
 
-def _text(name: str, value: Any) -> str:
+def _check_str(name: str, value: Any) -> str:
     if not isinstance(value, str):
         raise ValueError(f"{name} is {value!r}: give a string")
     return value
 
 
 def _option(default: Any, kind: type, help: str, *allowed: Any) -> Any:
-    """`allowed` is a number's two bounds, or a string's choices."""
+    """Declare an option. `allowed` is a number's two bounds, or a string's choices."""
     check: Any
     if kind in (int, float):
         check = partial(check_int if kind is int else check_float, low=allowed[0], high=allowed[1])
     else:
         check = (
-            _truth if kind is bool else partial(check_choice, options=allowed) if allowed else _text
+            _check_bool
+            if kind is bool
+            else partial(check_choice, options=allowed)
+            if allowed
+            else _check_str
         )
     return field(default=default, metadata={"kind": kind, "help": help, "check": check})
 
@@ -80,23 +85,26 @@ class Options:
     epochs: int = _option(5, int, "passes over the pairs", 1, 1_000_000)
     batch_size: int = _option(128, int, "pairs in a batch", 1, 8192)
     attract_margin: float = _option(0.6, float, "margin of the attract cost", -2, 1000)
-    hypernym_margin: float | None = _option(None, float, "another one for hypernyms", -2, 1000)
+    hypernym_margin: float | None = _option(
+        None, float, "the attract margin for hypernyms", -2, 1000
+    )
     repel_margin: float = _option(0.0, float, "margin of the repel cost", -2, 1000)
     repel_weight: float = _option(1.0, float, "weight of the repel cost", 0, 1e6)
     entailment_weight: float = _option(1.0, float, "weight of the distance; 0 is SYM-ONLY", 0, 1e6)
     attract_hypernyms: bool = _option(True, bool, "attract hypernyms too; off is ASYM-ONLY")
+    inherit_edges: bool | None = _option(None, bool, _INHERIT_HELP)
     regularisation: float = _option(1e-9, float, "pull towards the original direction", 0, 1e9)
-    learning_rate: float = _option(0.05, float, "AdaGrad's rate", 1e-30, 1e38)
+    learning_rate: float = _option(0.05, float, "AdaGrad's learning rate", 1e-30, 1e38)
     random_negatives: float = _option(0.5, float, "share of negatives drawn, not mined", 0, 1)
     seed: int = _option(0, int, "seed of the shuffles and draws", 0, 2**64 - 1)
     threads: int | None = _option(None, int, "by default, all usable CPUs", 1, MAX_THREADS)
 
     def recorded(self) -> dict[str, Any]:
-        """Those that decide the result."""
+        """Return the options that affect the result."""
         return {name: value for name, value in asdict(self).items() if name != "threads"}
 
     def given(self) -> dict[str, Any]:
-        """The fewest that resolve to these, so that another preset can still bring its own."""
+        """Return the options that differ from the preset's values."""
         usual = Options(**PRESETS[self.preset]).recorded()
         return {name: value for name, value in self.recorded().items() if value != usual[name]}
 
@@ -105,7 +113,7 @@ NAMES = tuple(option.name for option in fields(Options))
 
 
 def resolve(given: dict[str, Any]) -> Options:
-    """Checked options: the defaults, under the preset's, under those given."""
+    """Check the given options, and fill in the rest from the preset and the defaults."""
     known = {option.name: option for option in fields(Options)}
     check_names("option", given, known)
     given = {name: value for name, value in given.items() if value is not BY_PRESET}

@@ -27,7 +27,9 @@ def train(
     threads, kernels = thread_count(options.threads), chosen_kernels()
     weights = np.empty_like(vectors.matrix)
     lengths = checked_lengths(vectors, threads, weights)
-    found = match(constraints, vocabulary_of(vectors), lengths > 0, options.prefix)
+    found = match(
+        constraints, vocabulary_of(vectors), lengths > 0, options.prefix, options.inherit_edges
+    )
     loss = train_rows(weights, vectors.matrix, lengths, found.pairs, found.rows, options, progress)
     zero_rows = int(np.count_nonzero(lengths == 0))
     report = SpecialiseReport(

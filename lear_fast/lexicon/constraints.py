@@ -25,7 +25,7 @@ from . import from_objects
 
 RELATIONS = ("synonyms", "hypernyms", "antonyms")  # in the native trainer's order
 
-_VERSION = 1
+_VERSION = 2
 
 Relation: TypeAlias = "PathLike | Iterable[Any] | Constraints | None"
 Pair: TypeAlias = tuple[Word, Word]
@@ -44,6 +44,7 @@ class Constraints:
     _terms: list[Word]
     _pairs: dict[str, Indices]
     _by_sense: str
+    _aliases: frozenset[Word] = frozenset()
 
     def __init__(
         self,
@@ -57,6 +58,8 @@ class Constraints:
         layouts.check(columns)
         sources = dict(zip(RELATIONS, (synonyms, hypernyms, antonyms), strict=True))
         tabled = any(map(_is_table, sources.values()))
+        if _is_taxonomy(synonyms):
+            sources["synonyms"] = synonyms = as_constraints(synonyms)
         self._hold(
             {
                 name: _read(name, source, columns, encoding, tabled)
@@ -65,6 +68,8 @@ class Constraints:
         )
         if isinstance(hypernyms, Constraints):
             self._by_sense = hypernyms._by_sense
+        if isinstance(synonyms, Constraints):
+            self._aliases = synonyms._aliases
 
     @classmethod
     def from_wordnet(cls, folder: PathLike) -> "Constraints":
@@ -81,7 +86,7 @@ class Constraints:
         """An OBO ontology's direct is_a edges, by "label" (with exact synonyms) or by "id"."""
         check_choice("key", key, ("label", "id"))
         tree = link(obo.read(Source(path, encoding)), path, keep_outside=True)
-        return cls()._hold(relations.of_hierarchy(tree, key))
+        return from_hierarchy(tree, key)
 
     @classmethod
     def from_skos(
@@ -92,7 +97,8 @@ class Constraints:
         wanted = str(language) if key == "label" else None
         draft = taxonomies.read(Source(path, None), format="skos", language=wanted)
         found = from_hierarchy(link(draft, path, keep_outside=True), key)
-        return cls(synonyms=sorted(found.synonyms), hypernyms=sorted(found.hypernyms))
+        ordered = cls(synonyms=sorted(found.synonyms), hypernyms=sorted(found.hypernyms))
+        return ordered._with_aliases(found._aliases)
 
     @property
     def synonyms(self) -> list[Pair]:
@@ -113,7 +119,7 @@ class Constraints:
         a grandparent would train as a parent does. WordNet is closed already, and stays as it is.
         """
         if self._by_sense == "all":
-            return self._of(self._terms, self._pairs, "all")
+            return self._of(self._terms, self._pairs, "all")._with_aliases(self._aliases)
         if self._by_sense == "some":
             warn(
                 "WordNet's hypernyms are closed already, and closing them by word chains through "
@@ -121,14 +127,16 @@ class Constraints:
             )
         self._warn_of_broken_chains()
         closed = transitive_closure(self._pairs["hypernyms"], len(self._terms))
-        return self._of(self._terms, self._pairs | {"hypernyms": closed})
+        return self._of(self._terms, self._pairs | {"hypernyms": closed})._with_aliases(
+            self._aliases
+        )
 
     def without(self, words: Iterable[Word]) -> "Constraints":
         """The pairs that name none of `words`, in any case and with spaces or underscores."""
         banned = set(map(fold, as_words(words)))
         named = np.array([fold(term) in banned for term in self._terms], bool)
         kept = {name: rows[~named[rows].any(axis=1)] for name, rows in self._pairs.items()}
-        return self._of(self._terms, kept, self._by_sense)
+        return self._of(self._terms, kept, self._by_sense)._with_aliases(self._aliases)
 
     def __or__(self, other: "Constraints | Mapping[str, Relation]") -> "Constraints":
         other = as_constraints(other)
@@ -141,7 +149,7 @@ class Constraints:
         kinds = {side._by_sense for side in (self, other) if len(side._pairs["hypernyms"])}
         return self._of(
             list(numbers), joined, "some" if len(kinds) > 1 else max(kinds, default="none")
-        )
+        )._with_aliases(self._aliases | other._aliases)
 
     def __ror__(self, other: Mapping[str, Relation]) -> "Constraints":
         return as_constraints(other) | self
@@ -160,6 +168,7 @@ class Constraints:
             "terms": self._terms,
             **self._pairs,
             "by_sense": self._by_sense,
+            "aliases": [term for term in self._terms if term in self._aliases],
         }
 
     def __setstate__(self, state: State) -> None:
@@ -168,6 +177,7 @@ class Constraints:
         check_version(state, "set of constraints", _VERSION)
         self._terms, self._by_sense = state["terms"], state["by_sense"]
         self._pairs = {name: state[name] for name in RELATIONS}
+        self._aliases = frozenset(state.get("aliases", ()))  # added in version 2
 
     @classmethod
     def _of(
@@ -176,6 +186,10 @@ class Constraints:
         constraints = cls()
         constraints._terms, constraints._pairs, constraints._by_sense = terms, numbered, by_sense
         return constraints
+
+    def _with_aliases(self, aliases: Iterable[Word]) -> "Constraints":
+        self._aliases = frozenset(aliases)
+        return self
 
     def _hold(self, found: Mapping[str, Pairs]) -> "Constraints":
         numbers = Numbering()
@@ -212,8 +226,14 @@ def pairs_of(constraints: Constraints, relation: str) -> Indices:
     return constraints._pairs[relation]
 
 
+def aliases_of(constraints: Constraints) -> frozenset[Word]:
+    """Return the terms that a taxonomy lists as synonyms of its concepts."""
+    return constraints._aliases
+
+
 def from_hierarchy(tree: Hierarchy, key: str) -> Constraints:
-    return Constraints()._hold(relations.of_hierarchy(tree, key))
+    aliases = tree.synonyms.texts if key == "label" else ()
+    return Constraints()._hold(relations.of_hierarchy(tree, key))._with_aliases(aliases)
 
 
 def as_constraints(source: Any) -> Constraints:

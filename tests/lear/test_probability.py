@@ -106,6 +106,35 @@ def test_noise_never_makes_a_pair_less_likely_than_its_reverse(seed):
     assert model.probability(5, 1) >= model.probability(1, 5)
 
 
+def field(random, count, centres, shared):
+    """Unit vectors that share a direction and cluster about topics, as one field's texts do."""
+    rows = (
+        shared + centres[np.arange(count) % len(centres)] + 0.5 * random.randn(count, len(shared))
+    )
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+@pytest.mark.parametrize("preset", ["paper", "balanced", "refined"])
+def test_an_outsider_is_not_confidently_a_kind_of_the_root(preset, tmp_path):
+    random = np.random.RandomState(0)
+    inside, outside = (
+        field(random, count, random.randn(8, 200), random.randn(200)) for count in (400, 40)
+    )
+    pairs = [(row, above) for row in range(9, 300) for above in (row % 8, 8)]
+    model = lf.Specialiser(preset=preset, epochs=10).fit(
+        np.vstack([inside[:300], outside[:1]]), {"hypernyms": pairs}
+    )
+    new, outsiders = model.transform(inside[300:]), model.transform(outside)
+    assert np.median(model.probability(new, 8)) > 0.7
+    assert model.probability(outsiders, 8).max() < 0.05
+    assert model.probability(9, outsiders).max() < 0.05
+    assert model.probability(300, 8) < 0.05  # a word of the vocabulary that is in no pair
+    assert_allclose(model.probability(outsiders, outsiders[::-1]), 0.5, atol=0.05)
+    model.save(tmp_path / "model.npz")
+    loaded = lf.Specialiser.load(tmp_path / "model.npz", threads=3)
+    assert_array_equal(loaded.probability(new, 8), model.probability(new, 8))
+
+
 def test_what_cannot_be_calibrated_says_why(split):
     with pytest.raises(ValueError, match="not fitted"):
         lf.Specialiser().probability("dog", "animal")
