@@ -1,4 +1,4 @@
-"""How each kind of set is scored."""
+"""The evaluation protocol of each kind of data set."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -14,9 +14,9 @@ _TUNING_SHARE = 0.02
 
 class Pairs(NamedTuple):
     cosine: Doubles
-    forward: Doubles  # minus Eq. 7
-    backward: Doubles
-    longer: Array  # whether the second word is
+    forward: Doubles  # entailment(first, second)
+    backward: Doubles  # entailment(second, first)
+    longer: Array  # whether the second word's vector is the longer
 
     @classmethod
     def of(cls, left: Matrix, right: Matrix, distance: str) -> "Pairs":
@@ -38,11 +38,11 @@ def spearman(scores: Array, gold: Array) -> float:
     return float(spearmanr(scores, gold)[0])
 
 
-def thresholded_accuracy(scores: Array, related: Array, rightly_found: Array) -> float:
-    """The mean accuracy over seeded draws: 2% of the pairs choose a threshold, the rest test it.
+def thresholded_accuracy(scores: Array, related: Array, correct_if_detected: Array) -> float:
+    """Return the mean accuracy over seeded draws, in which 2% of the pairs choose a threshold.
 
-    The threshold is chosen to detect the `related` pairs. In the test, a pair above it counts only
-    if it is among the `rightly_found`.
+    The threshold is chosen to detect the `related` pairs, and tested on the other 98%. There, a
+    pair above the threshold counts only if it is marked in `correct_if_detected`.
     """
     count = len(scores)
     if count < 2:
@@ -55,7 +55,7 @@ def thresholded_accuracy(scores: Array, related: Array, rightly_found: Array) ->
         thresholds = np.sort(scores[tuning])
         right = (scores[tuning] >= thresholds[:, None]) == related[tuning]
         best = thresholds[right.sum(axis=1).argmax()]
-        total += np.where(scores >= best, rightly_found, ~related)[testing].mean()
+        total += np.where(scores >= best, correct_if_detected, ~related)[testing].mean()
     return total / _DRAWS
 
 

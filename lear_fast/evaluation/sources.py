@@ -1,4 +1,4 @@
-"""Where the public data sets are published, and fetching them. docs/evaluation.md credits them."""
+"""Downloading the public data sets. docs/reference/evaluation.md credits them."""
 
 import os
 from pathlib import Path
@@ -37,7 +37,7 @@ def address(file: str) -> str:
 
 
 def locate(file: str, data_dir: PathLike | None) -> Path:
-    """The file in `data_dir` or LEAR_FAST_DATA; without either, a checked download, cached."""
+    """Return the file in `data_dir` or LEAR_FAST_DATA, or else download, check and cache it."""
     import pooch
 
     if folder := data_dir or os.environ.get("LEAR_FAST_DATA"):
