@@ -132,7 +132,7 @@ def test_mistakes_are_named(tmp_path):
     edited.matrix[1] = np.nan
     with pytest.raises(ValueError, match=r"cat.*NaN"):
         lf.plot_words(edited, edited.words)
-    with pytest.raises(ValueError, match="names no picture"):
+    with pytest.raises(ValueError, match="not an image format"):
         lf.plot_words(np.eye(3), [0], path=tmp_path / "words.doc")
 
 

@@ -11,11 +11,23 @@ FOLDER = Path(__file__).parent
 
 
 def sample() -> tuple[Vectors, Constraints]:
+    """Load the sample: 4,000 GloVe vectors, and the WordNet pairs among their words.
+
+    Returns
+    -------
+    vectors : Vectors
+    constraints : Constraints
+    """
     vectors = load(FOLDER / "glove.npy", words=FOLDER / "words.txt")
     files = {relation: FOLDER / f"{relation}.txt.gz" for relation in RELATIONS}
     return vectors, Constraints(**files, columns="all", encoding=None)
 
 
 def sample_taxonomy() -> Taxonomy:
-    """A small one, made up of the sample's words."""
+    """Load a small taxonomy whose labels are words of the sample.
+
+    Returns
+    -------
+    Taxonomy
+    """
     return Taxonomy.load(FOLDER / "taxonomy.txt")

@@ -1,4 +1,4 @@
-"""Pictures. They use no pyplot, so they need no screen and touch no global state."""
+"""Plots. They do not use pyplot, so they need no display and change no global state."""
 
 from .loss import plot_loss
 from .words import plot_words

@@ -1,4 +1,4 @@
-"""Put words' directions in several files, or in a file and an encoder, side by side."""
+"""Concatenate the unit vectors of several files, or of a file and an encoder."""
 
 from argparse import ArgumentParser, Namespace
 from typing import cast
@@ -12,7 +12,7 @@ from .. import encoder_flags, shared
 
 def declare(parser: ArgumentParser) -> None:
     shared.declare_input(parser)
-    more = "more files of vectors; the flags for reading are the first one's"
+    more = "more files of vectors; the reading flags apply only to the first"
     parser.add_argument("others", nargs="*", default=[], metavar="OTHER", help=more)
     encoder_flags.declare(parser, default=None)
     parser.add_argument("--threads", type=int, help="by default, all usable CPUs")

@@ -38,7 +38,7 @@ def run(args: Namespace) -> shared.Output:
 
 
 def _hierarchy(args: Namespace) -> Constraints | None:
-    """Closed, so that an arrow may pass over concepts that are not drawn."""
+    """Return the transitive closure, so that an arrow can skip concepts that are not drawn."""
     if args.taxonomy:
         return taxonomy_flags.read(args, args.taxonomy).constraints(key=args.key).closure()
     return Constraints.from_wordnet(args.wordnet) if args.wordnet else None

@@ -1,4 +1,4 @@
-"""Find what stands above, below and beside words."""
+"""Find words' parents, hypernyms, hyponyms and nearest neighbours."""
 
 from argparse import ArgumentParser, Namespace
 from typing import Any
@@ -10,9 +10,9 @@ from .. import shared
 from ..messages import say
 
 _SEARCHES = {
-    "parents": "the words directly above",
-    "hypernyms": "all the words above",
-    "hyponyms": "the words below",
+    "parents": "the direct parents",
+    "hypernyms": "the ancestors",
+    "hyponyms": "the descendants",
     "most_similar": "the nearest words by cosine",
 }
 
@@ -20,9 +20,9 @@ _SEARCHES = {
 def declare(parser: ArgumentParser) -> None:
     shared.declare_input(parser)
     parser.add_argument("words", nargs="+", metavar="WORD")
-    parser.add_argument("-k", type=int, default=10, help="answers to a search (default: 10)")
-    once = "count spellings that differ only in case or underscores as one word"
-    parser.add_argument("--skip-variants", action="store_true", help=once)
+    parser.add_argument("-k", type=int, default=10, help="results per search (default: 10)")
+    variants = "count spellings that differ only in case or underscores as one word"
+    parser.add_argument("--skip-variants", action="store_true", help=variants)
     parser.add_argument("--threads", type=int, help="by default, all usable CPUs")
     group = parser.add_argument_group("searches (by default, all)")
     for name, text in _SEARCHES.items():
@@ -33,14 +33,14 @@ def run(args: Namespace) -> shared.Output:
     space = shared.read_input(args)
     typed = dict(zip(args.words, shared.typed_words(space, args.words), strict=True))
     known = {text: word for text, word in typed.items() if word in space and space[word].any()}
-    if refusals := [_refusal(space, word) for text, word in typed.items() if text not in known]:
+    if errors := [_error_message(space, word) for text, word in typed.items() if text not in known]:
         if not known:
-            raise ValueError("; ".join(refusals))
-        say("error", "; ".join(refusals))
+            raise ValueError("; ".join(errors))
+        say("error", "; ".join(errors))
     words = list(known.values())
     names = [name for name in _SEARCHES if getattr(args, name)] or list(_SEARCHES)
-    how = {"skip_variants": args.skip_variants, "threads": args.threads}
-    answers = {name: getattr(space, name)(words, args.k, **how) for name in names}
+    options = {"skip_variants": args.skip_variants, "threads": args.threads}
+    answers = {name: getattr(space, name)(words, args.k, **options) for name in names}
     lines = []
     data: dict[str, Any] = {}
     for i, (text, word) in enumerate(known.items()):
@@ -51,10 +51,10 @@ def run(args: Namespace) -> shared.Output:
         for name in names:
             lines.append(f"  {name.replace('_', ' ')}")
             lines += [f"    {score:6.3f}  {printable(found)}" for found, score in answers[name][i]]
-    return shared.Output("\n".join(lines), data, status=int(bool(refusals)))
+    return shared.Output("\n".join(lines), data, status=int(bool(errors)))
 
 
-def _refusal(space: Vectors, word: Word) -> str:
+def _error_message(space: Vectors, word: Word) -> str:
     if word in space:
         return f"the vector of {quoted(word)} is all zeros, so it has no direction to search in"
     return str(vocabulary_of(space).unknown(word))

@@ -1,4 +1,4 @@
-"""Write synonyms, antonyms and a taxonomy into vectors."""
+"""Specialise vectors with synonyms, antonyms and hypernyms, or a taxonomy."""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import fields
@@ -81,7 +81,7 @@ def run(args: Namespace) -> shared.Output:
 
 
 def _check_files(args: Namespace) -> None:
-    """Before the work, so that none of it is lost."""
+    """Check the inputs and outputs before training, so that no work is lost."""
     if not (args.vectors or args.encoder) or not (args.output or args.save_model):
         raise ValueError("give VECTORS (or --encoder MODEL) and -o FILE, or --config FILE")
     if args.vectors and args.encoder:
@@ -122,7 +122,7 @@ def _encoded(args: Namespace, constraints: Constraints) -> Vectors:
 
 
 def _simlex(space: Vectors, settings: lear_config.Config) -> float | None:
-    """The vectors are saved by now, so a missing data set is no failure."""
+    """Return the SimLex score if the config asks for it. A missing data set is only a warning."""
     if settings.log_scores:
         warn("log_scores_over_time: only the final SimLex score is printed, and no log is written")
     if not (settings.print_simlex or settings.log_scores):
