@@ -1,10 +1,11 @@
-"""CL-HyperLex from English WordNet alone, as in docs/results.md: python benchmarks/languages.py"""
+"""CL-HyperLex from English WordNet alone: python benchmarks/languages.py"""
 
 from itertools import compress
 
 import numpy as np
 import workload
 from encoded import encoded
+from table_tools import words_in_use
 
 import lear_fast as lf
 from lear_fast.evaluation import datasets, score
@@ -42,7 +43,7 @@ def translations_found(name: str, capitals: bool = False) -> float:
 
 def main() -> None:
     wordnet = lf.Constraints.from_wordnet(workload.WORDNET)
-    english = encoded(workload.glove_in_use(wordnet).words)
+    english = encoded(words_in_use(workload.glove(), (), wordnet).words)
     model = lf.Specialiser(preset="balanced", whiten=True).fit(english, wordnet)
     rows = {
         "the encoder, cosine": lambda name: score(

@@ -1,4 +1,4 @@
-"""`lf.specialise`, with a clock on its parts."""
+"""Timing `lf.specialise` and its training loop."""
 
 import time
 import zlib
@@ -30,7 +30,7 @@ class Run(NamedTuple):
 
 
 class _Clock:
-    """Stands between the training loop and the native trainer, and keeps the times."""
+    """A proxy for the native trainer that records its running time."""
 
     _make_trainer = staticmethod(training.make_trainer)
 
