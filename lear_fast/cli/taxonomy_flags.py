@@ -19,8 +19,11 @@ _FLAGS: dict[str, dict[str, Any]] = {
 
 
 def declare(parser: ArgumentParser) -> None:
-    """All but the file itself. A flag that the command has already, as --format, is declared as
-    --taxonomy-format; --encoding, --columns and --language then hold for the taxonomy too."""
+    """Add the flags to a command.
+
+    If it already has --format or --member, ours get the prefix --taxonomy-. If it already has
+    --encoding, --columns or --language, those apply to the taxonomy too.
+    """
     group = parser.add_argument_group("reading the taxonomy")
     for name, settings in _FLAGS.items():
         if f"--{name}" not in parser._option_string_actions:
@@ -29,15 +32,22 @@ def declare(parser: ArgumentParser) -> None:
             group.add_argument(f"--taxonomy-{name}", **settings)
 
 
+def options(args: Namespace) -> dict[str, Any]:
+    """Return the keyword arguments for `Taxonomy.load`."""
+    given = vars(args)
+    found = {name: given.get(f"taxonomy_{name}", given.get(name)) for name in _FLAGS}
+    return found | {"columns": columns(found["columns"])}
+
+
 def read(args: Namespace, path: PathLike) -> Taxonomy:
+    """Load a taxonomy as the flags say. Errors name flags, not keyword arguments."""
     flags = {name: f"taxonomy-{name}" for name in _FLAGS if hasattr(args, f"taxonomy_{name}")}
-    options = {name: getattr(args, flags.get(name, name).replace("-", "_")) for name in _FLAGS}
     with in_flags(**flags):
-        return Taxonomy.load(path, **options | {"columns": columns(options["columns"])})
+        return Taxonomy.load(path, **options(args))
 
 
 def columns(text: str | None) -> Any:
-    """ "a,b" is a list, and "id=a,levels=b,c" a dict of lists. Digits count columns from 0."""
+    """Parse --columns: "a,b" is a list, and "id=a,levels=b,c" a dict. Digits are column numbers."""
     if text is None or text == "all":
         return text
     roles: dict[str, list[str | int]] = {}

@@ -1,17 +1,22 @@
-"""The named sets and users' own files, as pairs with a gold value."""
+"""The published evaluation sets and users' own tables, as word pairs with gold scores."""
 
 import math
-from itertools import takewhile
-from typing import NamedTuple
+from decimal import Decimal
+from itertools import chain, takewhile
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..io.files import FileError, PathLike, as_path, reading
-from ..io.table import cells as tables
-from ..io.table import headers
+from ..io.sources import Source
+from ..io.table import frames, schemas
+from ..io.table.header import MAX_TITLE_ROWS, find_header, is_index, names_of
+from ..io.table.reader import open_table
+from ..io.table.rows import NO_HEADER, Row, Table, rows_of
+from ..io.table.values import is_number
 from ..numerics.rows import Doubles
 from ..support.checks import check_choice, check_names
-from ..support.messages import preview, printable, warn
+from ..support.messages import preview
 from .sources import locate
 
 SIMILARITY = {
@@ -44,29 +49,34 @@ _CL_HYPERLEX = {
 }
 _BLESS = ("bless", "wbless", "bibless")
 _LABELS = {"True": 1, "False": 0, "1": 1, "0": 0, "-1": -1}
-_TITLE_ROWS = 10
+_WORD_KINDS = ("edge", "term", "item", "parent", "child")
 
 MAIN = ("hyperlex", "hyperlex-nouns", *_BLESS, *SIMILARITY)
 NAMES = (*_HYPERLEX, *_CL_HYPERLEX, *_BLESS, *SIMILARITY)
 
 
 class DataSet(NamedTuple):
+    """Word pairs, their gold scores, and the protocol by which they are evaluated."""
+
     pairs: list[tuple[str, str]]
     gold: Doubles
     protocol: str
-    languages: tuple[str, ...] = ("en",)  # a set of two writes each word as de_hund
+    languages: tuple[str, ...] = ("en",)  # a cross-lingual set writes each word as de_hund
 
 
 def load(
-    name: PathLike,
+    name: PathLike | Any,
     data_dir: PathLike | None = None,
     scoring: str = "cosine",
     encoding: str | None = None,
 ) -> DataSet:
+    """Load a published set by name, or scored pairs from a file or a data frame."""
     check_choice("scoring", scoring, ("cosine", "entailment"))
+    if frames.is_frame(name):
+        return _scored(frames.to_table(frames.FRAME, *frames.lists_of(name)), scoring)
     key = name.lower() if isinstance(name, str) else ""
     if key in SIMILARITY:
-        return _scored(locate(SIMILARITY[key], data_dir), "cosine", None)
+        return _scored(open_table(Source(locate(SIMILARITY[key], data_dir), None)), "cosine")
     if key in _HYPERLEX:
         return _published(locate("hyperlex-data.zip", data_dir), _HYPERLEX[key], "entailment")
     if key in _CL_HYPERLEX:
@@ -77,7 +87,7 @@ def load(
     path = as_path(name)
     if key and not path.exists() and not path.suffix:
         check_names("set or file", [name], NAMES)
-    return _scored(path, scoring, encoding)
+    return _scored(open_table(Source(path, encoding)), scoring)
 
 
 def _published(path: PathLike, member: str | None, protocol: str) -> DataSet:
@@ -97,83 +107,97 @@ def _published(path: PathLike, member: str | None, protocol: str) -> DataSet:
     return DataSet([(rows[i][0], rows[i][1]) for i in kept], np.array(gold)[kept], protocol)
 
 
-def _scored(path: PathLike, protocol: str, encoding: str | None) -> DataSet:
-    """Two words and a score to a row, under any title and header."""
-    delimiter, rows = tables.read(path, encoding)
-    listed = list(rows)
-    doubtful = [
-        row for row in listed if row.comment and _is_scored(_cells(row)) and delimiter != " "
-    ]
-    tables.warn_of_comments(path, doubtful)
-    filled = [row for row in listed if not row.comment]
+def _scored(table: Table, protocol: str) -> DataSet:
+    """Read two words and a score from each row, under any title and header."""
+    sample = table.sample
+    top = len(list(takewhile(lambda row: row.comment or _parse(row.cells) is None, sample)))
+
+    def score(index: int) -> int:
+        is_header = index < top and _columns(table, sample[index], protocol) is not None
+        return index + 1 if is_header else 0  # a title may mention a score too
+
+    index = find_header(sample, score, anywhere=True)
+    if index is None and table.named:
+        index = 0
+    if index is None:
+        header, columns, start = (
+            NO_HEADER,
+            None,
+            top if top < min(MAX_TITLE_ROWS, len(sample)) else 0,
+        )
+        if skipped := [row for row in sample[:start] if _may_be_pair(table, row)]:
+            table.warn(
+                f"{preview(skipped[0].cells)} was taken for a title, header or comment "
+                f"({len(skipped):,} in all): if it is a pair, give it one score",
+                skipped[0].line,
+            )
+    else:
+        header, columns, start = sample[index], _columns(table, sample[index], protocol), index + 1
     pairs, gold = [], []
-    header, columns = _header(path, listed, protocol)
-    body = (
-        [row for row in filled if row.line > header.line] if header else _under_titles(path, filled)
-    )
-    for row in body:
-        cells = _cells(row)
-        if header and columns and len(row.cells) <= len(header.cells):
-            cells = [cell for column in columns for cell in row.cells[column : column + 1] if cell]
-        if not _is_scored(cells) or not math.isfinite(value := float(cells[2].replace(",", "."))):
-            split = f", split by {delimiter!r}" * bool(delimiter)
-            problem = f"expected two words and a score{split}, and found {preview(_cells(row))}"
+    for row in chain.from_iterable(map(rows_of, table.body(start, header))):
+        fits = columns and len(row.cells) <= len(header.cells)
+        cells = list(map(row.cell, columns)) if columns and fits else row.cells
+        table.check(cells, [row.line] * len(cells))
+        if (found := _parse(cells)) is None or not math.isfinite(found[2]):
+            split = f", split by {table.delimiter!r}" if table.delimiter else ""
+            shown = preview(filter(None, row.cells))
+            problem = f"expected two words and a score{split}, and found {shown}"
             remedy = "correct it, or name the columns word1, word2 and score"
-            raise FileError(path, f"{problem}: {remedy}", row.line)
-        pairs.append((cells[0], cells[1]))
-        gold.append(value)
+            raise FileError(table.source, f"{problem}: {remedy}", row.line)
+        pairs.append(found[:2])
+        gold.append(found[2])
     if not pairs:
-        raise FileError(path, "it has no pairs: give two words and a score to a line")
+        raise FileError(table.source, "it has no pairs: give two words and a score to a line")
     return DataSet(pairs, np.array(gold), protocol)
 
 
-def _cells(row: tables.Row) -> list[str]:
-    return list(filter(None, row.cells))
+def _may_be_pair(table: Table, row: Row) -> bool:
+    if row.comment:
+        return table.delimiter != " " and _parse(row.cells) is not None
+    return row.filled > 1
 
 
-def _is_scored(cells: list[str]) -> bool:
-    return len(cells) == 3 and tables.is_number(cells[2])
+def _parse(cells: list[str]) -> tuple[str, str, float] | None:
+    """Return two words and their score, or None if the cells are anything else."""
+    cells = list(filter(None, cells))
+    if len(cells) != 3:
+        return None
+    first, second, score = cells
+    if score.lower() in ("true", "false"):
+        return first, second, float(score.lower() == "true")
+    if not is_number(number := score.removesuffix("%")):
+        return None
+    value = float(number.replace(",", "."))
+    return first, second, value if number == score else float(Decimal(repr(value)) / 100)
 
 
-def _header(
-    path: PathLike, rows: list[tables.Row], protocol: str
-) -> tuple[tables.Row | None, list[int]]:
-    """The row that names a score, and the columns of the two words and of that score."""
-    top = takewhile(lambda row: row.comment or not _is_scored(_cells(row)), rows[:_TITLE_ROWS])
-    widths = {len(row.cells) for row in rows if not row.comment}
-    for row in reversed(list(top)):
-        names = [row.cells[0].lstrip("# "), *row.cells[1:]]
-        scores = [at for at, name in enumerate(names) if headers.is_score(name)]
-        words = [at for at in headers.word_columns(names) if names[at].lower() != "id"]
-        scores = [at for at in scores if at not in words]
-        if not scores and len(names) == 3 and words == [0, 1] and _order(names[:2]):
-            scores = [2]  # whatever it is called: "parent, child, weight"
-        if not scores or row.filled < 3 or any(map(tables.is_number, names)):
-            continue
-        if row.filled == 3 and len(scores) == 1:
-            words = [at for at, name in enumerate(names) if name and at not in scores]
-        if len(words) != 2 or len(scores) > 1 or (row.comment and len(names) not in widths):
-            if scores[-1] == len(names) - 1 and not row.comment and len(words) != 2:
-                return row, []  # names with spaces in them, or a title
-            if len(words) != 2 or row.comment:
-                continue
-            problem = f"each of {preview(names[at] for at in scores)} may be the score"
-            raise FileError(path, f"{problem}: keep one, or rename the others", row.line)
-        turned = protocol == "entailment" and _order([names[at] for at in words]) == [1, 0]
-        return row, [*(words[::-1] if turned else words), *scores]
-    return None, []
+def _columns(table: Table, row: Row, protocol: str) -> list[int] | None:
+    """Return the columns of the two words and of the score, or None if the row is no header.
+
+    The list is empty for a header that ends in a score's name but whose other names are unknown.
+    """
+    names = names_of(row)
+    named = [column for column, name in enumerate(names) if not is_index(name)]
+    if len(named) < 3 or any(map(is_number, names)):
+        return None
+    words = [c for c in named if schemas.word_kind(names[c]) in _WORD_KINDS]
+    scores = [c for c in named if schemas.SCORE_COLUMN.search(names[c]) and c not in words]
+    if len(named) == 3 and not scores and words == named[:2] and _direction(names, words):
+        scores = named[2:]  # whatever it is called: "parent, child, weight"
+    if len(named) == 3 and len(scores) == 1:
+        words = [column for column in named if column not in scores]
+    fits = not row.comment or any(len(other.cells) == len(names) for other in table.data())
+    if len(words) != 2:
+        return [] if scores[-1:] == named[-1:] and not row.comment else None
+    if len(scores) > 1 and not row.comment:
+        problem = f"each of {preview(names[column] for column in scores)} may be the score"
+        raise FileError(table.source, f"{problem}: keep one, or rename the others", row.line)
+    if protocol == "entailment" and _direction(names, words) == [1, 0]:
+        words.reverse()
+    return [*words, *scores] if len(scores) == 1 and fits else None
 
 
-def _order(names: list[str]) -> list[int] | None:
-    """The specific word's place and the general one's, if two columns' names tell."""
-    return headers.layout(names, "hypernyms") or headers.by_one_name(names)
-
-
-def _under_titles(path: PathLike, rows: list[tables.Row]) -> list[tables.Row]:
-    start = next((at for at, row in enumerate(rows[:_TITLE_ROWS]) if _is_scored(_cells(row))), 0)
-    if skipped := [row for row in rows[:start] if row.filled > 1]:
-        warn(
-            f"{printable(path)}, line {skipped[0].line}: {preview(skipped[0].cells)} was taken "
-            f"for a title or header ({len(skipped):,} in all): if it is a pair, give it one score"
-        )
-    return rows[start:]
+def _direction(names: list[str], words: list[int]) -> list[int] | None:
+    """Return which of two columns is the specific and which the general, if their names say."""
+    both = [names[column] for column in words]
+    return schemas.pair_columns(both, "hypernyms") or schemas.pair_by_one_name(both)

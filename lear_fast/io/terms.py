@@ -1,45 +1,55 @@
 """Lists of terms to place or match, and of texts with the concepts that they belong to."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..support.messages import preview, printable, quoted, warn
-from .files import FileError, PathLike
-from .formulas import unguard
+from ..support.messages import preview, quoted
+from . import taxonomy
+from .files import FileError
 from .sources import Source
-from .table import cells, delimited, headers, lists
-from .table.rows import Line, Row, Table, warn_of_comments
+from .table import delimited, frames, reader, schemas, values
+from .table.header import MAX_TITLE_ROWS, find_column, find_header, is_index
+from .table.rows import NO_HEADER, SAMPLE, Line, Row, Table, rows_of
+from .table.schemas import CONCEPT_COLUMNS, TEXT_COLUMNS, find_columns, normalise
 
-_TITLES = 10  # rows that may stand above a header
-# The first that a header has decides. docs/place.md lists them.
-_TEXT_NAMES = (
-    r"(new |candidate )?(term|text)s?|new (concept|label|name|item|product|word)s?",
-    r"((product|item|term|concept) ?)?(name|title)s?",
-    r"(word|phrase|keyword|mention|item|product)s?|query|queries",
-    r"(label|concept)s?",
-)
-_CONCEPT_NAMES = (
-    r"(\w+ )*(concept|category|class|parent) ?(id|code)",
-    r"(\w+ )*(concept|category|class|parent)( name| label| path)?",
-    r"id|code",
-    r"path",
-    r"label",
-)
-_FENCE = re.compile(r"```\w*\s*")  # around a list that was pasted from Markdown
-_MARKUP = re.compile(r'\s*(<[?!]|<html|\{\s*"|\[\s*["{])', re.I)
+_HEADER_NAMES = (*TEXT_COLUMNS, "id|definitions?|descriptions?|category|concept id|subject id")
+_NO_DELIMITER = "\x1f"
+
+
+class TextTable(NamedTuple):
+    """A small table, by column."""
+
+    table: Table  # for `source`, `warn` and `check`
+    names: list[str]  # one for each column, or none if there is no header
+    lines: Sequence[int]  # in a text file or a sheet; from 1 in a frame or a Parquet file
+    columns: list[list[str]]  # stripped
+    raw: list[list[str]]  # as written
 
 
 class Terms(NamedTuple):
+    """Terms, with the rest of their rows."""
+
     texts: list[str]
     definitions: list[str]  # "" where a term has none
-    layout: str  # what was read, in words
+    layout: str  # describes what was read
+    rows: Sequence[int] = ()  # as TextTable.lines
+    columns: Sequence[tuple[str, list[str]]] = ()  # every other column, with its name or ""
+
+
+def read_columns(
+    source: Any,
+    *,
+    encoding: str | None = None,
+    sheet: str | int | None = None,
+    wanted: Sequence[str] = (),
+) -> TextTable:
+    """Read a file or a data frame as columns. A header has a usual name, or one in `wanted`."""
+    return _to_columns(_open(source, encoding, sheet, is_table=True), wanted)
 
 
 def read_terms(
-    path: PathLike,
+    source: Any,
     *,
     encoding: str | None = None,
     sheet: str | int | None = None,
@@ -47,147 +57,177 @@ def read_terms(
     definition_column: str | None = None,
     defined: bool = True,
 ) -> Terms:
-    """From a text file of one to a line, or a table. A column is a name, or a number from 0.
+    """Read terms from a text file with one on each line, a table or a data frame.
 
-    Definitions are read only if `defined`.
+    A column is given by name or by number from 0. Definitions are read only if `defined`.
     """
-    chosen = [name for name in (term_column, definition_column) if name is not None]
-    table = _table(Source(path, encoding), sheet, bool(chosen))
-    if isinstance(table, list):
-        return _not_empty(path, Terms(table, [""] * len(table), "one to a line"))
-    start, names = _header(table, chosen)
-    definitions = [i for i, name in enumerate(names) if headers.parse(name).kind == "definition"]
+    chosen = [str(name) for name in (term_column, definition_column) if name is not None]
+    table = _open(source, encoding, sheet, is_table=bool(chosen))
+    if table.delimiter == "\n":
+        rows = [row for part in table.parts() for row in rows_of(part)]
+        texts, lines = [row.cells[0] for row in rows], [row.line for row in rows]
+        return _not_empty(table, Terms(texts, [""] * len(texts), "one to a line", lines, []))
+    found = _to_columns(table, chosen)
+    names, columns = found.names, found.columns
+    definitions = [i for i, name in enumerate(names) if schemas.parse(name).kind == "definition"]
     if definition_column is not None:
-        definitions = [_find(table, names, definition_column)]
-    term = _text_column(table, names, term_column, definitions)
+        definitions = [_find(found, str(definition_column))]
+    term = (
+        _text_column(found, definitions) if term_column is None else _find(found, str(term_column))
+    )
     definitions = [column for column in definitions if column != term and defined]
     if len(definitions) > 1:
-        raise _several(table, names, definitions, "definitions", "definition_column")
-    lines, found = _columns(table, start)
-    given = found[definitions[0]] if definitions else [""] * len(lines)
-    _warn_of_gaps(path, lines, found[term], "text")
-    kept = [i for i, text in enumerate(found[term]) if text]
+        raise _ambiguous(found, definitions, "definitions", "definition_column")
+    _check(found, term, "text")
+    for column in definitions:
+        table.check(columns[column], found.lines, names[column] if names else column)
+    kept = [row for row, text in enumerate(columns[term]) if text]
+    # A cell that has no text is not carried into the answers.
+    cells = [["" if "\0" in column[row] else column[row] for row in kept] for column in columns]
     shown = [quoted(names[column]) if names else column for column in (term, *definitions)]
-    layout = ", with definitions from ".join(f"column {name}" for name in shown)
-    texts = [unguard(found[term][i]) for i in kept]
-    return _not_empty(path, Terms(texts, [given[i] for i in kept], layout))
+    terms = Terms(
+        list(map(values.unguard, cells[term])),
+        cells[definitions[0]] if definitions else [""] * len(kept),
+        ", with definitions from ".join(f"column {name}" for name in shown),
+        [found.lines[row] for row in kept],
+        [(names[i] if names else "", column) for i, column in enumerate(cells) if i != term],
+    )
+    return _not_empty(table, terms)
 
 
 def read_labelled(
-    path: PathLike, *, encoding: str | None = None, unlabelled: bool = False
+    source: Any, *, encoding: str | None = None, unlabelled: bool = False
 ) -> list[tuple[str, str]]:
-    """Each text with its concept's id or label. `unlabelled` keeps those that have none."""
-    table = _table(Source(path, encoding), None, True)
-    assert isinstance(table, Table)
-    start, names = _header(table, [])
-    width, text = _width(table), _named(names, _TEXT_NAMES)[:1]
-    # An id that stands before the text, with more columns after it, is the row's own.
+    """Read texts, each with its concept's id or label. `unlabelled` keeps those with neither."""
+    found = read_columns(source, encoding=encoding)
+    path, names = found.table.source, found.names
+    used = [i for i in range(len(found.columns)) if not names or names[i] or len(names) == 2]
+    text = find_columns(names, TEXT_COLUMNS)[:1]
+    # An id that comes before the text, with more columns after it, is the row's own.
     others = [
-        "" if i in text or (width > 2 and [i] < text and _plain(name) == "id") else name
+        "" if i in text or (len(used) > 2 and [i] < text and normalise(name) == "id") else name
         for i, name in enumerate(names)
     ]
-    concept = _named(others, _CONCEPT_NAMES)
-    if width == 2:
-        text = text or [1 - concept[0] if concept else 0]
-        concept = [1 - text[0]]
+    concept = find_columns(others, CONCEPT_COLUMNS)
+    if len(used) == 2:
+        text = text or [i for i in used if i not in concept[:1]][:1]
+        concept = [i for i in used if i not in text]
     if not text or len(concept) != 1:
         problem = "it needs a column of texts and one of their concepts"
         raise FileError(path, f"{problem}: head them 'text' and 'concept id'")
-    lines, found = _columns(table, start)
-    texts, labels = found[text[0]], lists.whole(found[concept[0]])
-    _warn_of_gaps(path, lines, texts, "text")
-    if not unlabelled:
-        _warn_of_gaps(path, lines, labels, "concept")
-    pairs = zip(map(unguard, texts), map(unguard, labels), strict=True)
+    _check(found, text[0], "text")
+    _check(found, concept[0], "" if unlabelled else "concept")
+    texts, labels = found.columns[text[0]], values.restore_ints(found.columns[concept[0]])
+    pairs = zip(map(values.unguard, texts), map(values.unguard, labels), strict=True)
     kept = [(text, label) for text, label in pairs if text and (label or unlabelled)]
     if not kept:
         raise FileError(path, "no row has a text and its concept: is this the right file?")
-    if _named(names, ["rank"]) and len(dict(kept)) < len(set(kept)):
+    if find_columns(names, ("rank",)) and len(dict(kept)) < len(set(kept)):
         raise FileError(path, "it ranks several concepts for one text: keep only the right rows")
     return kept
 
 
-def _table(source: Source, sheet: str | int | None, asked: bool) -> Table | list[str]:
-    """A list where it is plain lines, in which a comma, a quote or a # is part of the term."""
-    if not cells.is_text(source) or sheet is not None:
-        return cells.table(source, sheet)
-    if _MARKUP.match(source.head):
-        problem = "this is JSON or markup: give one term to a line, or a CSV, TSV or .xlsx table"
-        raise FileError(source.path, problem)
-    top = _lines([(1, source.head)])
-    split = re.split("[,;]", top[0]) if top else []
-    even = len(top) > 2 and all(len(re.split("[,;]", line)) >= len(split) for line in top[:-1])
-    headed = len(split) > 1 and (even or headers.count_known(split) == len(split))
-    headed = headed and bool(_named(split, _TEXT_NAMES))
-    tabs = any("\t" in line for line in top)
-    if not (asked or headed or tabs or source.suffix in (".csv", ".tsv")):
-        return list(filter(None, _lines(source.blocks())))
-    mark = delimited.delimiter_of(top[: cells.SAMPLE], source.suffix)
+def _open(given: Any, encoding: str | None, sheet: str | int | None, *, is_table: bool) -> Table:
+    """Open a table. Plain lines, in which commas, quotes and # are text, have the delimiter \\n."""
+    if frames.is_frame(given):
+        return frames.to_table(frames.FRAME, *frames.lists_of(given, index=True))
+    source = Source(given, encoding)
+    if not reader.is_text(source) or sheet is not None:
+        return reader.open_table(source, sheet)
+    if taxonomy.detect(source).name != "table":
+        problem = "this is an ontology, YAML, JSON or markup"
+        raise FileError(source.path, f"{problem}: give one term to a line, or a table")
+    top = [row.cells[0] for row in _lines([(1, source.head)])][:SAMPLE]
+    delimiter = delimited.find_delimiter(top, source.suffix)
+    is_headed = delimiter != " " and _has_header(top, delimiter)
+    has_tabs = any("\t" in line for line in top)
+    if not (is_table or is_headed or has_tabs or source.suffix in (".csv", ".tsv")):
+        return Table(source.path, "\n", _lines(source.blocks()))
     # Under a lone "term", a comma in a few rows is part of them.
-    lone = len(split) == 1 and _named(split, _TEXT_NAMES) and not (asked or tabs)
-    lone = lone and 2 * sum(mark in line for line in top) < len(top) - 1
-    if mark == " " or lone or (source.suffix == ".tsv" and not tabs and not headed):
-        return Table(source.path, "", _one_column(source))
-    return cells.table(source, None)
+    is_lone = top and not re.search("[,;]", top[0]) and find_columns(top[:1], TEXT_COLUMNS)
+    is_lone = is_lone and 2 * sum(delimiter in line for line in top) < len(top) - 1
+    is_doubtful = is_lone or source.suffix == ".tsv" or delimiter == "|"
+    if delimiter == " " or (is_doubtful and not (is_table or is_headed or has_tabs)):
+        return Table(source.path, "\t", _one_column(source))
+    return delimited.read(source, blocks=False)
 
 
-def _lines(blocks: Iterable[Line]) -> list[str]:
-    return [line.strip() for _, line in delimited.filled(blocks) if not _FENCE.fullmatch(line)]
+def _lines(blocks: Iterable[Line]) -> Iterator[Row]:
+    for number, line in delimited.filled(blocks):
+        if line.strip() and not delimited.FENCE.fullmatch(line):
+            yield Row(number, [line.strip()])
+
+
+def _has_header(top: list[str], delimiter: str) -> bool:
+    """Return whether a text file has a header of several names, one of them for the terms."""
+    for index, line in enumerate(top[:MAX_TITLE_ROWS]):
+        names = [name.strip() for name in line.split(delimiter)]
+        if len(names) < 2 or not find_columns(names, TEXT_COLUMNS):
+            continue
+        is_even = all(below.count(delimiter) >= len(names) - 1 for below in top[index:-1])
+        if schemas.count_known(names) == len(names) and (index == 0 or is_even):
+            return True
+        # "Products, dairy" is an inverted heading.
+        is_inverted = line[0].isupper() and re.fullmatch(r"[^,]+(, [a-z][^,]*)+", line)
+        if index == 0 and is_even and len(top) > 2 and not is_inverted:
+            return True
+    return False
 
 
 def _one_column(source: Source) -> Iterator[Row]:
+    """Yield one cell for each record. An open quote is an error in CSV, and text otherwise."""
     lines = (line + "\n" for line in source.text().split("\n"))
-    reader = csv.reader(lines, delimiter="\t", strict=source.suffix == ".csv")
-    try:
-        for row in reader:
-            if (text := " ".join(row).strip()) and not _FENCE.fullmatch(text):
-                yield Row(reader.line_num, [text.rstrip(",;") or text])
-    except csv.Error as error:
-        problem = f"{error}: close each quote, and double those in a cell"
-        raise FileError(source.path, problem, reader.line_num) from None
+    delimiter = _NO_DELIMITER if source.suffix == ".csv" else "\t"
+    for number, cells in delimited.records(source.path, lines, delimiter):
+        if (text := " ".join(cells).strip()) and not delimited.FENCE.fullmatch(text):
+            yield Row(number, [text.rstrip(",;") or text], raw=[" ".join(cells)])
 
 
-def _header(table: Table, chosen: list[str]) -> tuple[int, list[str]]:
-    """Where the rows start, and the columns' names if they have any. Titles are skipped."""
-    wanted = [re.escape(_plain(name)) for name in chosen if not name.isdecimal()]
-    known = wanted or [*_TEXT_NAMES, "id|definitions?|descriptions?|category|concept id"]
-    top = list(enumerate(table.sample[:_TITLES], 1))
-    # Only the first row that is as full as any can be the header. A term may well be "label".
-    most = max((row.filled for _, row in top), default=0)
-    full = [(start, row) for start, row in top if row.filled >= min(most, 2) and not row.comment]
-    for start, row in full[: _TITLES if wanted else 1] + top[:1]:
-        if table.named or _named(row.cells, known):
-            return start, row.cells
-    for (_, above), (start, row) in pairwise(top[:4] if most == 1 else []):
-        if (above.marked or row.line > above.line + 1) and _named(row.cells, _TEXT_NAMES[:1]):
-            return start, row.cells  # set apart from a title
-    return 0, []
+def _to_columns(table: Table, chosen: Sequence[str]) -> TextTable:
+    wanted = tuple(re.escape(normalise(name)) for name in chosen if not name.isdecimal())
+    sample, width = table.sample, min(table.width, 2)
+
+    def score(index: int) -> int:
+        row = sample[index]
+        if width == 1 and index:  # any term may be "label", so a title must be set apart
+            is_apart = sample[index - 1].marked or row.is_apart_from(sample[index - 1])
+            return index < 4 and is_apart and bool(find_columns(row.cells, TEXT_COLUMNS[:1]))
+        is_named = not row.comment and find_columns(row.cells, wanted or _HEADER_NAMES)
+        return 1 + min(row.filled, 2) if is_named and (row.filled >= width or not index) else 0
+
+    index = 0 if table.named else find_header(sample, score, anywhere=bool(wanted) or width == 1)
+    header, start = (NO_HEADER, 0) if index is None else (sample[index], index + 1)
+    full = len((table.data(max(start - 1, 0)) or [NO_HEADER])[0].raw)
+
+    def uncommented(row: Row) -> Row:
+        """A row that has all its cells is a term, and so is "#love" under a header."""
+        is_hashtag = start and not delimited.is_comment(row.cells[0])
+        return row._replace(comment=False) if len(row.raw) == full or is_hashtag else row
+
+    rows = [uncommented(row) for part in table.parts(start) for row in rows_of(part)]
+    body = Table(table.source, table.delimiter, rows)
+    lines, columns = body.columns(0, header)
+    columns = columns or [[]]
+    written = {row.line: row.raw or row.cells for row in rows}
+    raw = [["".join(written[line][i : i + 1]) for line in lines] for i in range(len(columns))]
+    names = [header.cell(i) for i in range(len(columns))] if start else []
+    names = ["" if is_index(name) else name for name in names]
+    return TextTable(table, names, [n - 1 for n in lines] if table.named else lines, columns, raw)
 
 
-def _columns(table: Table, start: int) -> tuple[Sequence[int], dict[int, list[str]]]:
-    """A row that has all its cells is no comment: "#10 envelopes" is a product."""
-    first = next((row for row in table.sample[max(start - 1, 0) :] if not row.comment), Row(0, []))
-    rows = [row._replace(comment=row.comment and row.width != first.width) for row in table.rows()]
-    warn_of_comments(table.source, [row for row in rows[start:] if row.comment and not row.whole])
-    return Table(table.source, table.delimiter, rows).columns(
-        start, _width(table), headed=start > 0
-    )
-
-
-def _text_column(table: Table, names: list[str], chosen: str | None, others: list[int]) -> int:
-    if chosen is not None:
-        return _find(table, names, chosen)
-    if _width(table) == 1 or len(names) == 1:
+def _text_column(found: TextTable, definitions: list[int]) -> int:
+    names = found.names
+    if len(found.columns) == 1 or (names and not any(names[1:])):
         return 0
-    free = [i for i, name in enumerate(names) if name and headers.parse(name).kind != "id"]
-    found = _named(names, _TEXT_NAMES) or [i for i in free if i not in others] or free
-    if len(found) == 1:
-        return found[0]
+    free = [i for i, name in enumerate(names) if name and schemas.parse(name).kind != "id"]
+    choices = find_columns(names, TEXT_COLUMNS) or [i for i in free if i not in definitions] or free
+    if len(choices) == 1:
+        return choices[0]
     if names:
-        raise _several(table, names, found or list(range(len(names))), "terms", "term_column")
-    row = max(table.sample, key=lambda row: len(row.cells))
+        raise _ambiguous(found, choices or list(range(len(names))), "terms", "term_column")
+    row = max(found.table.sample, key=lambda row: len(row.cells))
     raise FileError(
-        table.source,
+        found.table.source,
         f"it has several columns ({preview(row.cells, 3)}) and no header that names one 'term': "
         "add one, or give term_column=0 and perhaps definition_column=1. If each line is one "
         "term, end the file's name in .txt",
@@ -195,47 +235,31 @@ def _text_column(table: Table, names: list[str], chosen: str | None, others: lis
     )
 
 
-def _find(table: Table, names: list[str], wanted: str) -> int:
-    if found := _named(names, [re.escape(_plain(wanted))]):
-        return found[0]
-    if wanted.isdecimal() and int(wanted) < _width(table):
-        return int(wanted)
-    choices = preview(names or table.sample[0].cells if table.sample else [], 20)
-    problem = f"there is no column {quoted(wanted)}: give a number from 0, or one of {choices}"
-    raise FileError(table.source, problem)
+def _find(found: TextTable, wanted: str) -> int:
+    if columns := find_columns(found.names, (re.escape(normalise(wanted)),)):
+        return columns[0]
+    try:
+        return find_column(wanted, found.names, len(found.columns))
+    except ValueError as error:
+        raise FileError(found.table.source, str(error)) from None
 
 
-def _named(names: list[str], patterns: Sequence[str]) -> list[int]:
-    """The columns that fit the first pattern that any fits."""
-    plain = list(map(_plain, names))
-    fitting = ([i for i, name in enumerate(plain) if re.fullmatch(p, name)] for p in patterns)
-    return next(filter(None, fitting), [])
-
-
-def _plain(name: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200])
-    return " ".join(re.findall(r"[^\W_]+", spaced)).casefold() or name[:200].strip()
-
-
-def _width(table: Table) -> int:
-    return max((len(row.cells) for row in table.sample if not row.comment), default=1)
-
-
-def _several(table: Table, names: list[str], found: list[int], what: str, option: str) -> FileError:
-    choices = preview((names[column] for column in found), 10)
+def _ambiguous(found: TextTable, columns: list[int], what: str, option: str) -> FileError:
+    choices = preview((found.names[column] for column in columns), 10)
     problem = f"several columns could hold the {what} ({choices}): choose one with {option}="
-    return FileError(table.source, problem)
+    return FileError(found.table.source, problem)
 
 
-def _warn_of_gaps(path: PathLike, lines: Sequence[int], column: list[str], what: str) -> None:
-    if gaps := [line for line, cell in zip(lines, column, strict=True) if not cell]:
-        warn(
-            f"{printable(path)}, line {gaps[0]}: a row with no {what} is left out "
-            f"({len(gaps):,} in all)"
-        )
+def _check(found: TextTable, column: int, required: str) -> None:
+    """Refuse unreadable cells, and warn of the rows that lack what is `required`."""
+    cells = found.columns[column]
+    found.table.check(cells, found.lines, found.names[column] if found.names else column)
+    gaps = [line for line, cell in zip(found.lines, cells, strict=True) if not cell]
+    if required and gaps:
+        found.table.warn(f"a row with no {required} is left out ({len(gaps):,} in all)", gaps[0])
 
 
-def _not_empty(path: PathLike, terms: Terms) -> Terms:
+def _not_empty(table: Table, terms: Terms) -> Terms:
     if not terms.texts:
-        raise FileError(path, "there are no terms in it: is this the right file?")
+        raise FileError(table.source, "there are no terms in it: is this the right file?")
     return terms

@@ -9,12 +9,11 @@ import numpy as np
 from ..io import relations
 from ..io import taxonomy as taxonomies
 from ..io.files import PathLike
-from ..io.hierarchy import Hierarchy, link
+from ..io.pairs import Columns, Numbering, Pairs, check_columns
 from ..io.sources import Source
-from ..io.table import frames, layouts
-from ..io.table.layouts import Columns
-from ..io.table.pairs import Numbering, Pairs
+from ..io.table import frames
 from ..io.taxonomy import obo, wordnet
+from ..io.taxonomy.builder import Hierarchy
 from ..numerics.graphs import first_occurrences, transitive_closure
 from ..numerics.rows import Indices, distinct
 from ..support.checks import check_choice, check_names
@@ -55,7 +54,7 @@ class Constraints:
         columns: Columns = None,
         encoding: str | None = None,
     ) -> None:
-        layouts.check(columns)
+        check_columns(columns)
         sources = dict(zip(RELATIONS, (synonyms, hypernyms, antonyms), strict=True))
         tabled = any(map(_is_table, sources.values()))
         if _is_taxonomy(synonyms):
@@ -85,7 +84,7 @@ class Constraints:
     ) -> "Constraints":
         """An OBO ontology's direct is_a edges, by "label" (with exact synonyms) or by "id"."""
         check_choice("key", key, ("label", "id"))
-        tree = link(obo.read(Source(path, encoding)), path, keep_outside=True)
+        tree = obo.read(Source(path, encoding)).build(path, keep_outside=True)
         return from_hierarchy(tree, key)
 
     @classmethod
@@ -96,7 +95,7 @@ class Constraints:
         check_choice("key", key, ("label", "id"))
         wanted = str(language) if key == "label" else None
         draft = taxonomies.read(Source(path, None), format="skos", language=wanted)
-        found = from_hierarchy(link(draft, path, keep_outside=True), key)
+        found = from_hierarchy(draft.build(path, keep_outside=True), key)
         ordered = cls(synonyms=sorted(found.synonyms), hypernyms=sorted(found.hypernyms))
         return ordered._with_aliases(found._aliases)
 
@@ -266,7 +265,7 @@ def _read(name: str, source: Any, columns: Columns, encoding: str | None, tabled
     if isinstance(source, str | os.PathLike):
         return relations.from_file(source, name, columns, encoding)
     if frames.is_frame(source):
-        return relations.from_frame(*frames.columns_of(source), name, columns)
+        return relations.from_frame(*frames.lists_of(source), name, columns)
     if isinstance(source, Constraints) or _is_taxonomy(source):
         found = as_constraints(source)
         return Pairs(found._terms, found._pairs[name])

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from itertools import chain, islice
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from ..io import relations
-from ..io.table import frames, headers
-from ..io.table.layouts import Columns
-from ..io.table.pairs import Numbering, Pairs
+from ..io.pairs import Columns, Numbering, Pairs, is_header, warn_of_false_pairs
+from ..io.table import schemas
+from ..io.table.values import restore_int
 from ..support.messages import preview, quoted, warn
 
 
@@ -25,13 +26,13 @@ def read(name: str, source: Any, columns: Columns, tabled: bool) -> Pairs:
             c.casefold() in named if isinstance(c, str) else not tabled for c in chosen
         ):
             return relations.from_frame(titles, list(map(list, source.values())), name, columns)
-        if headers.layout(titles, name) or headers.is_header(titles, name, True):
+        if schemas.pair_columns(titles, name) or is_header(titles, name, True):
             warn(
                 f"{name}: the keys {preview(titles)} were taken for head words: if they name "
                 "columns, say which two with columns="
             )
     if isinstance(source, Mapping) or _has_heads(name, source):
-        pairs = _number(name, _spelled_out(source.items()))
+        pairs = _number(name, _expand(name, source.items()))
     else:
         listed = iter(source.tolist() if isinstance(source, np.ndarray) else source)
         if chosen and not tabled:
@@ -63,15 +64,26 @@ def _has_heads(name: str, source: Any) -> bool:
     return True
 
 
-def _spelled_out(items: Iterable[tuple[Any, Any]]) -> Iterator[tuple[Any, Any]]:
+def _expand(name: str, items: Iterable[tuple[Any, Any]]) -> Iterator[tuple[Any, Any]]:
+    """Yield each head word with each related word. Those may be keys, with scores as values."""
+    denied = 0
     for head, related in items:
+        if isinstance(related, Mapping):
+            scores = {w: s for w, s in related.items() if isinstance(s, Real | np.bool_)}
+            false = {word for word, score in scores.items() if float(score) <= 0}
+            if name != "antonyms":  # which may well have a low similarity
+                related, denied = (
+                    [word for word in related if word not in false],
+                    denied + len(false),
+                )
         yield from ((head, word) for word in (related if _is_group(related) else [related]))
+    warn_of_false_pairs(name, denied)
 
 
 def _picked(name: str, rows: Iterator[Any], columns: list[Any]) -> Iterator[Any]:
     for row in rows:
         try:
-            yield [frames.whole(row[column]) for column in columns] if _is_group(row) else row
+            yield [restore_int(row[column]) for column in columns] if _is_group(row) else row
         except (LookupError, TypeError):
             if not _is_pair(row, ordered=False):
                 raise ValueError(f"{name} holds {quoted(row)}: correct columns=") from None

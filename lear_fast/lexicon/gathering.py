@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from ..io.files import PathLike
-from ..io.table.layouts import Columns
+from ..io.pairs import Columns
 from .constraints import RELATIONS, Constraints, pairs_of, terms_of
 
 

@@ -10,11 +10,11 @@ import numpy as np
 from .._texts import Index
 from ..io import taxonomy as taxonomies
 from ..io.files import PathLike
-from ..io.hierarchy import Draft, Hierarchy, Listing, link, misspelled
 from ..io.sources import Source
 from ..io.table import frames
 from ..io.taxonomy import export
-from ..io.taxonomy.roles import Columns
+from ..io.taxonomy.builder import Hierarchy, Listing, TaxonomyBuilder, misspelled
+from ..io.taxonomy.mapping import Columns
 from ..numerics.graphs import adjacency
 from ..numerics.rows import Array, Indices
 from ..support.checks import check_choice
@@ -57,11 +57,11 @@ class Taxonomy(Mapping[str, Concept]):
 
     def __init__(self, concepts: Iterable[Concept] | Any, *, columns: Columns = None) -> None:
         if frames.is_frame(concepts):
-            self._tree = _linked(taxonomies.from_frame(concepts, columns), taxonomies.FRAME)
+            self._tree = _linked(taxonomies.from_frame(concepts, columns), frames.FRAME)
         elif columns is not None:
             raise ValueError("columns= is for a data frame: leave it out for Concepts")
         else:
-            self._tree = link(_draft(concepts), "the taxonomy")
+            self._tree = _draft(concepts).build("the taxonomy")
 
     @classmethod
     def load(
@@ -119,7 +119,7 @@ class Taxonomy(Mapping[str, Concept]):
         if not isinstance(language, str) or not language:
             raise ValueError(f"language is {quoted(language)}: give a tag such as 'en' or 'de-CH'")
         if frames.is_frame(path):
-            draft, path = taxonomies.from_frame(path, columns, language), taxonomies.FRAME
+            draft, path = taxonomies.from_frame(path, columns, language), frames.FRAME
         else:
             source = Source(path, encoding, member)
             draft = taxonomies.read(
@@ -468,8 +468,8 @@ def summary(taxonomy: Taxonomy) -> dict[str, Any]:
     }
 
 
-def _linked(draft: Draft, source: PathLike) -> Hierarchy:
-    tree = link(draft, source)
+def _linked(draft: TaxonomyBuilder, source: PathLike) -> Hierarchy:
+    tree = draft.build(source)
     if not tree.ids:
         warn(f"{printable(source)} holds no concepts")
     if tree.layout in ("pairs", "paths", "level columns") and (slips := misspelled(tree)):
@@ -478,7 +478,7 @@ def _linked(draft: Draft, source: PathLike) -> Hierarchy:
     return tree
 
 
-def _draft(concepts: Any) -> Draft:
+def _draft(concepts: Any) -> TaxonomyBuilder:
     if isinstance(concepts, str | bytes) or not isinstance(concepts, Iterable):
         raise ValueError(
             f"concepts are {quoted(concepts)}: give Concepts or a data frame, "
@@ -488,7 +488,7 @@ def _draft(concepts: Any) -> Draft:
     for concept in listed:
         if not isinstance(concept, Concept):
             raise ValueError(f"{quoted(concept)} is not a Concept: use Concept(id, label, parents)")
-    return Draft(
+    return TaxonomyBuilder(
         "concepts",
         [concept.id for concept in listed],
         [concept.label for concept in listed],

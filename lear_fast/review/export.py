@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..io.files import FileError, PathLike, check_destination, plain_suffix, writing
-from ..io.formulas import guard
+from ..io.table.values import guard
 from .review import Review
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}

@@ -23,6 +23,10 @@ READERS = ("taxonomy", *RELATIONS, "obo", "skos", "terms", "scores", "vectors")
 
 # By the name of a record: why its result has changed since the release.
 CORRECTED = {}
+CORRECTED |= dict.fromkeys(
+    ["taxonomy 137", "taxonomy 138", "taxonomy 139", "taxonomy 215"],
+    "Category and Subcategory are two levels, even where the cells could be pairs",
+)
 
 
 def read(reader, path, options):

@@ -75,7 +75,7 @@ def test_columns_are_chosen_by_name_or_number(write):
     assert read_terms(bare, term_column="1", definition_column="2")[:2] == (TERMS, DEFINITIONS)
     named = write(table("Nr,Ware,Text", "{i},{t},{d}"))
     chosen = read_terms(named, term_column="ware", definition_column="Text")
-    assert chosen == (TERMS, DEFINITIONS, "column 'Ware', with definitions from column 'Text'")
+    assert chosen[:3] == (TERMS, DEFINITIONS, "column 'Ware', with definitions from column 'Text'")
 
 
 def test_a_row_without_its_term_is_named(write):
@@ -90,8 +90,8 @@ def test_a_row_without_its_term_is_named(write):
         ("term,definition\n", "a.csv", "no terms"),
         ("tea\tA drink\nmilk\tAnother\n", "a.txt", "line 1: .*term_column=0"),
         ("tea\npots, pans\n", "a.csv", r"line 2: .*end the file's name in \.txt"),
-        ("term,definition\ntea,\npots, pans,x\n", "a.csv", "line 3: 3 cells"),
-        ("Terms\ntea,A drink\nmilk,Another\n", "a.csv", "line 2: 2 cells"),
+        ("term,definition\ntea,\npots, pans,x\n", "a.csv", "line 3: the row has 3 cells"),
+        ("Terms\ntea,A drink\nmilk,Another\n", "a.csv", "line 2: the row has 2 cells"),
         ("term,text\na,b\n", "a.csv", r"\('term', 'text'\).*term_column="),
         ("term,definition,gloss\na,b,c\n", "a.csv", "definition_column="),
         ('tea\n"milk\ncocoa\n', "a.csv", "close each quote"),

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lear_fast._texts import Index, any_starts, cut_last, join_rows, number_pairs, split
-from lear_fast.io.table.pairs import Numbering
+from lear_fast.io.pairs import Numbering
 
 TEXTS = st.lists(st.text("ab'é€😀", max_size=2), max_size=200)
 

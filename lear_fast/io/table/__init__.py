@@ -1,1 +1,5 @@
-"""Tables, in files or data frames: their cells, and what their columns mean."""
+"""The table pipeline that all readers share.
+
+`reader` opens CSV, Excel or Parquet as a `rows.Table`, and `frames` adapts a data frame. `header`
+finds the header, `schemas` says what its names mean, and `values` interprets single cells.
+"""

@@ -1,155 +1,189 @@
-"""Text as rows of cells, split by tabs, commas, semicolons or spaces."""
+"""The CSV reader: text split at tabs, semicolons, commas, bars or spaces."""
 
 import csv
 import re
-from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain, compress, islice, tee
+from itertools import chain, islice, tee
 
 from ..._texts import split
 from ..files import FileError, PathLike
-from . import headers
+from ..sources import Source
+from . import schemas
+from .header import MAX_TITLE_ROWS
 from .rows import SAMPLE, Block, Line, Row, Table, trimmed
 
-CELL_LINES = 100  # a quote that stays open for longer was never meant as one
+DELIMITERS = "\t;,|"
+FENCE = re.compile(r"```\w*\s*")  # around text that was pasted from Markdown
 
+_COMMENT = re.compile(r"[ \t]*#(?!\w)")
 _WORD = re.compile(r'"([^"]+)"(?![^ \t\r\n])|([^ \t\r\n]+)')
-_REMARK = re.compile(r"[ \t]#[ \t]+[^ \t\n]")
-_NO_DELIMITERS = re.compile(r'(?<![^ \t;,\n])"[^"\t]*"(?![^ \t;,\n])|&(amp|gt);')
-_EXCEL_HINT = re.compile(r"sep=(.)\s*")
-_MARKED = re.compile(r'\n[^\S\n]*"?[^\S\n]*#')
+_TRAILING_COMMENT = re.compile(r"[ \t]#[ \t]+[^ \t\n]")
+_NOT_DELIMITERS = re.compile(r'(?<![^ \t;,|\n])"[^"\t]*"(?![^ \t;,|\n])|&(amp|gt);')
+_MARKED_LINE = re.compile(r'\n[^\S\n]*"?[^\S\n]*#')
 _RULE = re.compile(r"[-+|: ]+\n")  # under the header, in Markdown and as databases print
 
 
-def read(path: PathLike, suffix: str, head: str, blocks: Iterator[Line]) -> Table:
-    sample = list(islice(filled([(1, head)]), SAMPLE))
-    hint = _EXCEL_HINT.fullmatch(sample[0][1]) if sample else None
-    delimiter = hint[1] if hint else delimiter_of([line for _, line in sample], suffix)
-    table = Table(path, delimiter, islice(_pieces(path, blocks, delimiter), bool(hint), None))
-    table.spaced = head.count(delimiter) == head.count(delimiter + " ")
-    return table
+def read(source: Source, delimiter: str | None = None, *, blocks: bool = True) -> Table:
+    """Open a text file as a table. Without `blocks`, every row keeps its cells as written."""
+    sample = [line for _, line in islice(filled([(1, source.head)]), SAMPLE)]
+    hint = excel_hint(sample[0]) if sample else None
+    delimiter = hint or delimiter or find_delimiter(sample, source.suffix)
+    parts = _parts(source.path, source.blocks(), delimiter, blocks)
+    return Table(source.path, delimiter, islice(parts, 1 if hint else 0, None))
+
+
+def records(
+    path: PathLike, lines: Iterable[str], delimiter: str, *, quoted: bool = False
+) -> Iterator[tuple[int, list[str]]]:
+    """Yield the line number and the unstripped cells of every record, blank ones included.
+
+    In TSV a quote that does not enclose a cell is an ordinary character, unless `quoted` is set.
+    """
+    found = _records(path, lines, delimiter, quoted=quoted)
+    return ((number, cells) for number, _, cells, _ in found)
+
+
+def excel_hint(line: str) -> str | None:
+    """Return the delimiter that a first line such as "sep=;" declares."""
+    return hint[1] if (hint := re.fullmatch(r"sep=(.)\s*", line)) else None
 
 
 def filled(blocks: Iterable[Line]) -> Iterator[Line]:
-    """The lines that are not blank, without their ends."""
+    """Yield the lines that are not blank, with their numbers and without their ends."""
     for start, block in blocks:
         numbered = enumerate(block.split("\n"), start)
         yield from (item for item in numbered if item[1].strip(" \t"))
 
 
 def is_comment(line: str) -> bool:
-    """ "# note" is one. "#love" is a term, and so is whatever stands in quotes."""
-    fence = line.startswith("```")  # around a table that was pasted from Markdown
-    return fence or ("#" in line and re.match(r"[ \t]*#(?!\w)", line) is not None)
+    """Return whether a line is a comment. "# note" is one, but "#love" is a term."""
+    return bool(_COMMENT.match(line) or FENCE.fullmatch(line))
 
 
-def delimiter_of(sample: list[str], suffix: str) -> str:
-    """The mark that most lines have. Spaces split only where no other mark does."""
+def find_delimiter(sample: list[str], suffix: str) -> str:
+    """Return the delimiter that most lines have, or a space if there is none."""
     texts = [line.strip() for line in sample]
     lines = [text for text in texts if not text.lstrip('"').startswith("#")]
     lines = lines or [text for text in texts if not is_comment(text)]
-    if lines and headers.count_known(lines[0].split("|")) > 1 and "|" in "".join(lines[-2:]):
-        return "|"
-    bare = _NO_DELIMITERS.sub("x", "\n".join(lines)).split("\n")
-    counts = {mark: sum(mark in line for line in bare) for mark in "\t;,"}
-    if suffix == ".tsv" and counts["\t"]:
+    lines = _NOT_DELIMITERS.sub("x", "\n".join(lines)).split("\n")
+    if suffix == ".tsv" and any("\t" in line for line in lines):
         return "\t"
+    # A header that has only one candidate settles it, whatever the titles and the cells hold.
+    for index, line in enumerate(lines[:MAX_TITLE_ROWS]):
+        found = [delimiter for delimiter in DELIMITERS if delimiter in line]
+        is_header = len(found) == 1 and schemas.count_known(line.split(found[0])) > 1
+        if is_header and 2 * sum(found[0] in row for row in lines[index:]) > len(lines) - index + 1:
+            return found[0]
+    counts = {delimiter: sum(delimiter in line for line in lines) for delimiter in DELIMITERS}
+    if counts["|"] < len(lines):  # bars also separate the values within a cell
+        del counts["|"]
     best = max(counts, key=counts.__getitem__)
-    # Lone head words have no delimiter, and say nothing about it.
-    split = sum(re.search(r"[ \t;,]", line) is not None for line in bare)
-    if counts[best] and (2 * counts[best] >= split or suffix == ".csv"):
-        return best
-    return " "
+    # A line of one word says nothing about the delimiter.
+    split_lines = sum(re.search(r"[ \t;,]", line) is not None for line in lines)
+    return best if counts[best] and (2 * counts[best] >= split_lines or suffix == ".csv") else " "
 
 
-def _pieces(path: PathLike, blocks: Iterator[Line], delimiter: str) -> Iterator[Row | Block]:
-    ahead: deque[Line] = deque()
-
-    def queue(start: int, text: str) -> None:
-        ahead.extend(enumerate((line + "\n" for line in text[:-1].split("\n")), start))
-
-    def further() -> Iterator[str]:
-        for place in range(CELL_LINES):
-            if place == len(ahead):
-                if (following := next(blocks, None)) is None:
-                    return
-                queue(*following)
-            yield ahead[place][1]
-
-    given = widest = 0
-    for start, text in blocks:
-        if given >= SAMPLE and (block := _block(start, text, delimiter, widest)):
-            yield block
+def _parts(
+    path: PathLike, blocks: Iterator[Line], delimiter: str, as_blocks: bool
+) -> Iterator[Row | Block]:
+    count = width = 0
+    unread = 1  # the first line that is not yet read: a quoted cell may run into the next block
+    while (block := next(blocks, None)) is not None:
+        start, text = block
+        is_fast = as_blocks and count >= SAMPLE and unread <= start
+        if is_fast and (whole := _split_block(start, text, delimiter, width)):
+            yield whole
             continue
-        queue(start, text)
-        widest = 0  # of these lines, which tell what to expect of the next
-        while ahead:
-            number, line = ahead.popleft()
-            comment = is_comment(line)
-            if delimiter == " ":
-                cells = _words(line, comment)
-            elif comment or '"' not in line:
-                cells = [] if delimiter == "|" and _RULE.fullmatch(line) else line.split(delimiter)
-            else:
-                cells, used = _quoted(path, number, line, further(), delimiter)
-                for _ in range(used):
-                    ahead.popleft()
-            width, cells = len(cells), trimmed([c.strip() or c.strip(" \t\n") for c in cells])
-            if cells:
-                given += 1
-                widest = widest if comment else max(widest, width)
-                comment = comment or (len(cells) == 1 and cells[0].startswith("#"))
-                yield Row(number, cells, comment, delimiter not in line and '"' not in line, width)
+        unread, end, width = max(unread, start), start + text.count("\n"), 0
+        blocks, later = tee(blocks)
+        lines = (line + "\n" for _, t in chain([block], later) for line in t[:-1].split("\n"))
+        found = _records(
+            path, islice(lines, unread - start, None), delimiter, unread, comments=True
+        )
+        while unread < end:
+            number, line, raw, unread = next(found)
+            if cells := trimmed([cell.strip() or cell.strip(" \t\n") for cell in raw]):
+                comment = is_comment(line)
+                count, width = count + 1, width if comment else max(width, len(raw))
+                # A lone "#todo" is a comment too, but "#10 envelopes" is a name.
+                is_name = count > 1 and cells[0][1:2].isdigit()
+                comment |= len(cells) == 1 and cells[0].startswith("#") and not is_name
+                yield Row(number, cells, comment, raw)
+        del found, lines, later  # or tee would keep every later block
 
 
-def _block(start: int, text: str, delimiter: str, width: int) -> Block | None:
-    """All the lines at once, where none of them needs a closer look."""
-    if "#" in text and (delimiter == " " or _MARKED.search("\n" + text)):
-        return None
-    if delimiter == " " and "\t" in text:
+def _split_block(start: int, text: str, delimiter: str, width: int) -> Block | None:
+    """Split all the lines at once, or return None if one of them needs a closer look."""
+    if "#" in text and (delimiter == " " or _MARKED_LINE.search("\n" + text)):
         return None
     count = text.count("\n")
-    sparse = width * count > 4 * len(text)  # padding would cost more than it saves
-    columns = [] if sparse else split(text, delimiter, width) or []
+    is_sparse = width * count > 4 * len(text)  # padding would cost more than it saves
+    if is_sparse or (delimiter == " " and "\t" in text):
+        return None
+    columns = split(text, delimiter, width) or []
     while len(columns) > 2 and not any(columns[-1]):
         columns.pop()
     if len(columns) < 2 or (delimiter == " " and not all(map(all, columns))):
         return None
-    lines: list[int] | range = range(start, start + count)
-    if not any(map(all, columns)):
-        kept = list(map(any, zip(*columns, strict=True)))
-        lines, columns = list(compress(lines, kept)), [list(compress(c, kept)) for c in columns]
-    return Block(lines, columns)
+    return Block(range(start, start + count), columns).without_empty_rows()
 
 
-def _words(line: str, comment: bool) -> list[str]:
-    if "#" in line and not comment and (remark := _REMARK.search(line)):
-        before = line[: remark.start()]
+def _records(
+    path: PathLike,
+    lines: Iterable[str],
+    delimiter: str,
+    number: int = 1,
+    *,
+    comments: bool = False,
+    quoted: bool = False,
+) -> Iterator[tuple[int, str, list[str], int]]:
+    """Yield each record's line number, first line and cells, and the next record's number."""
+    lines = iter(lines)
+    while (line := next(lines, None)) is not None:
+        used = 1
+        if delimiter == " ":
+            cells = _split_words(line) if comments else line.split()
+        elif delimiter == "|" and _RULE.fullmatch(line):
+            cells = []
+        elif '"' not in line or (comments and is_comment(line)):
+            cells = line.rstrip("\r\n").split(delimiter)
+        else:
+            lines, ahead = tee(lines)
+            cells, used = _split_quoted(path, number, line, ahead, delimiter, quoted)
+            del ahead  # or tee would keep every later line
+            next(islice(lines, used - 1, used - 1), None)
+        yield number, line, cells, number + used
+        number += used
+
+
+def _split_words(line: str) -> list[str]:
+    if "#" in line and not is_comment(line) and (comment := _TRAILING_COMMENT.search(line)):
+        before = line[: comment.start()]
         line = line if before.count('"') % 2 else before
     return [inside or word for inside, word in _WORD.findall(line)]
 
 
-def _quoted(
-    path: PathLike, number: int, line: str, further: Iterator[str], delimiter: str
+def _split_quoted(
+    path: PathLike, number: int, line: str, ahead: Iterator[str], delimiter: str, quoted: bool
 ) -> tuple[list[str], int]:
-    """The cells, and how many further lines they took: a cell may hold line breaks."""
-    lines, again = tee(chain([line], further))
-    try:
+    """Return the cells of a record that may span lines, and the number of its lines."""
+    lines, again = tee(chain([line], ahead))
+    # The csv module refuses spaces after a closing quote, so a second attempt removes them.
+    padded = rf'("(?:[^"]|"")*")(?: +(?={re.escape(delimiter)}|\r?$))?'
+    problem, may_be_plain = "", delimiter == "\t" and not quoted
+    for attempt in (lines, (re.sub(padded, r"\1", text) for text in again)):
+        reader = csv.reader(attempt, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
-            cells, used = _first_row(lines, delimiter)
-        except csv.Error:  # spaces may follow a closing quote
-            padded = re.compile(rf'("(?:[^"]|"")*")(?: +(?={re.escape(delimiter)}|$))?')
-            cells, used = _first_row((padded.sub(r"\1", text) for text in again), delimiter)
-        if delimiter == "\t" and any("\t" in cell and "\n" in cell for cell in cells):
-            raise csv.Error("two stray quotes enclose whole rows")
-    except csv.Error as error:
-        if delimiter != "\t":
-            problem = f"{error}: close each quote, and double those in a cell"
-            raise FileError(path, problem, number) from None
-        return line.split(delimiter), 0  # plain TSV has no quoting, so a quote is a letter
-    return cells, used
-
-
-def _first_row(lines: Iterator[str], delimiter: str) -> tuple[list[str], int]:
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    return next(reader), reader.line_num - 1
+            cells = next(reader)
+        except csv.Error as error:
+            problem = str(error)
+            continue
+        # In plain TSV, two stray quotes may enclose whole rows.
+        if not may_be_plain or not any("\t" in cell and "\n" in cell for cell in cells):
+            return cells, reader.line_num
+    if may_be_plain:  # plain TSV has no quoting, so a quote is an ordinary character
+        return line.rstrip("\r\n").split(delimiter), 1
+    if "field limit" in problem:
+        problem = f"a quoted cell has over {csv.field_size_limit():,} characters, the limit"
+        raise FileError(path, f"{problem}: shorten it, or close its quote", number)
+    raise FileError(path, f"{problem}: close each quote, and double those in a cell", number)

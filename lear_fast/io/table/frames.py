@@ -1,77 +1,92 @@
-"""Data frames of pandas, polars and pyarrow, and other cells that are not yet text."""
+"""The data-frame adapter: pandas, polars, pyarrow and whatever else narwhals supports."""
 
-import json
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import compress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
-import numpy as np
-
 from ..files import PathLike
-from .rows import SAMPLE, Block, Row, Table, trimmed
+from .header import is_index
+from .rows import MAX_COLUMNS, SAMPLE, Block, Row, Table, trimmed
+from .values import is_missing, to_text
 
-_MISSING = {"None", "nan", "<NA>", "NaT"}
+FRAME = "the data frame"  # stands for the file's name in messages
 
 
 def is_frame(source: Any) -> bool:
-    return hasattr(source, "column_names") or hasattr(source, "columns")
+    """Return whether an object is a data frame, without importing any library."""
+    return hasattr(type(source), "columns") or hasattr(source, "columns")
 
 
-def columns_of(frame: Any, *, index: bool = False) -> tuple[list[Any], list[list[Any]]]:
-    """The names and the values. `index` adds a pandas index that is more than row numbers."""
-    if hasattr(frame, "column_names"):
-        return list(frame.column_names), [column.to_pylist() for column in frame.columns]
-    if not hasattr(frame, "iloc"):
+def columns_of(frame: Any, *, index: bool = False) -> tuple[list[Any], list[Any]]:
+    """Return a frame's column names, which may repeat, and its columns as narwhals Series.
+
+    With `index`, the levels of a named pandas index come first.
+    """
+    import narwhals
+
+    # narwhals needs distinct names, so the columns are numbered first.
+    names = None
+    if narwhals.dependencies.is_pandas_like_dataframe(frame):
+        if index and any(frame.index.names):
+            frame = frame.reset_index(allow_duplicates=True)
         names = list(frame.columns)
-        columns = (frame[name] for name in names)
-        return names, [c.to_list() if hasattr(c, "to_list") else list(c) for c in columns]
-    if index and any(frame.index.names):
-        frame = frame.reset_index(allow_duplicates=True)
-    return list(frame.columns), [frame.iloc[:, at].tolist() for at in range(frame.shape[1])]
+        frame = frame.copy(deep=False)
+        frame.columns = list(map(str, range(len(names))))
+    elif (arrow := narwhals.dependencies.get_pyarrow()) and isinstance(
+        frame, arrow.Table | arrow.RecordBatch
+    ):
+        names = frame.schema.names
+        frame = arrow.table(frame.columns, names=list(map(str, range(len(names)))))
+    try:
+        table = narwhals.from_native(frame).lazy().collect()
+    except (TypeError, AttributeError):
+        problem = f"a {type(frame).__name__} is not a supported data frame"
+        raise ValueError(f"{problem}: give a pandas, polars or pyarrow table") from None
+    return names or table.columns, list(table.iter_columns())
 
 
-def table(source: PathLike, names: Sequence[Any], values: list[list[Any]]) -> Table:
-    """Columns that are only numbered have no header. Lines count from 1, the header's."""
+def lists_of(frame: Any, *, index: bool = False) -> tuple[list[Any], list[list[Any]]]:
+    """Return `columns_of` a frame as lists of Python values."""
+    names, columns = columns_of(frame, index=index)
+    return names, [column.to_list() for column in columns]
+
+
+def range_index(schema: Any) -> tuple[str, range] | None:
+    """Return a named pandas RangeIndex, which an Arrow schema holds only as metadata."""
+    with suppress(ValueError, TypeError, LookupError):  # absent, or not what pandas writes
+        [index] = schema.pandas_metadata["index_columns"]
+        numbers = range(index["start"], index["stop"], index["step"])
+        if index["name"] is not None:
+            return str(index["name"]), numbers
+    return None
+
+
+def to_table(source: PathLike, names: Sequence[Any], columns: list[list[Any]]) -> Table:
+    """Convert columns of Python values to a table of text. The header, if any, is line 1."""
     named = any(isinstance(name, str) for name in names)
-    header = [re.sub(r"^Unnamed: \d+$", "", text(name)) for name in names] if named else []
-    return Table(source, "", _pieces(trimmed(header), list(map(_texts, values))), any(header))
-
-
-def _pieces(header: list[str], columns: list[list[str]]) -> Iterator[Row | Block]:
-    lines: Sequence[int] = range(1 + bool(header), 1 + bool(header) + len((columns or [[]])[0]))
-    if not any(map(all, columns)):
-        kept = list(map(any, zip(*columns, strict=True)))
-        lines, columns = list(compress(lines, kept)), [list(compress(c, kept)) for c in columns]
-    if header:
-        yield Row(1, header)
+    flat = [each for column in zip(names, columns, strict=True) for each in _flatten(*column)]
+    header = trimmed(["" if is_index(name) else name for name, _ in flat]) if named else []
+    first = 2 if header else 1
+    lines = range(first, first + len(columns[0] if columns else ()))
+    body = Block(lines, [_to_texts(cells) for _, cells in flat]).without_empty_rows()
+    parts: list[Row | Block] = [Row(1, header)] if header else []
     for span in (slice(SAMPLE), slice(SAMPLE, None)):
-        yield Block(lines[span], [column[span] for column in columns])
+        parts.append(Block(body.lines[span], [cells[span] for cells in body.columns]))
+    return Table(source, "", parts, named=bool(header))
 
 
-def _texts(values: list[Any]) -> list[str]:
-    kinds = set(map(type, values))
-    return list(map(str.strip if kinds == {str} else str if kinds == {int} else text, values))
+def _flatten(name: Any, cells: list[Any]) -> Iterator[tuple[str, list[Any]]]:
+    """Turn a column of structs into a column for each field: "name" into "name_en", "name_de"."""
+    keys = {}
+    if all(isinstance(cell, Mapping) or is_missing(cell) for cell in cells):
+        keys = {key: None for cell in cells if isinstance(cell, Mapping) for key in cell}
+    if not 0 < len(keys) * len(cells) <= MAX_COLUMNS * SAMPLE + 20 * len(cells):
+        yield to_text(name), cells
+        return
+    for key in keys:
+        yield f"{name}_{key}", [c.get(key) if isinstance(c, Mapping) else None for c in cells]
 
 
-def text(value: Any) -> str:
-    """A cell as a text file would hold it. Several values are a JSON list."""
-    if isinstance(value, str):
-        return value.strip()
-    if is_group(value):
-        return json.dumps([cell for cell in map(text, value) if cell], ensure_ascii=False)
-    return "" if is_missing(value) else str(whole(value))
-
-
-def is_group(value: Any) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
-
-
-def is_missing(value: Any) -> bool:
-    return not isinstance(value, str | int) and str(value) in _MISSING
-
-
-def whole(cell: Any) -> Any:
-    """pandas turns a column of identifiers into floats if one is missing, as a root's parent is."""
-    exact = isinstance(cell, float | np.floating) and cell.is_integer() and abs(float(cell)) < 2**53
-    return int(cell) if exact else cell
+def _to_texts(cells: list[Any]) -> list[str]:
+    types = set(map(type, cells))
+    return list(map(str.strip if types == {str} else str if types == {int} else to_text, cells))

@@ -1,134 +1,216 @@
-"""A table as rows of text cells, whatever it came from."""
+"""A table as rows of text cells, whatever its source."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, compress
 from typing import NamedTuple, TypeAlias
 
+from ..._texts import any_starts
 from ...support.messages import printable, quoted, warn
 from ..files import FileError, PathLike
+from . import values
 
-SAMPLE = 1000  # the rows from which a file's layout is judged
-MAX_COLUMNS = 1000  # of a taxonomy
+SAMPLE = 1000  # the number of rows that are available before the table is read
+MAX_COLUMNS = 1000
 
 Line: TypeAlias = tuple[int, str]
 
+_FOOTER = re.compile(
+    r"(sources?|notes?|totals?|exported|generated|(last )?updated)( [\w ]{,20})?: |(copyright )?©",
+    re.I,
+)
+_UNREADABLE = {
+    values.UNCALCULATED: "is a formula with no stored value: open the workbook and save it again",
+    values.NOT_TEXT: "is binary or nested data, not UTF-8 text: convert the column to text",
+}
+
 
 class Row(NamedTuple):
+    """A row that is not empty."""
+
     line: int
-    cells: list[str]  # with no empty one at the end
+    cells: list[str]  # stripped, with no empty cell at the end
     comment: bool = False
-    whole: bool = False  # the line has no delimiter and no quote
-    width: int = 0  # its cells in a text file, with the empty ones at the end
+    raw: Sequence[str] = ()  # all the cells of a line of text, as written
 
     @property
     def marked(self) -> bool:
-        """A comment or a hashtag. Either may be prose, so neither tells of the file's layout."""
+        """Whether it starts with "#". It may then be prose, and says nothing about the layout."""
         return self.cells[0].startswith("#")
 
     @property
     def filled(self) -> int:
+        """The number of cells that are not empty."""
         return sum(map(bool, self.cells))
+
+    def cell(self, column: int) -> str:
+        """Return a cell, or "" past the end of the row."""
+        return self.cells[column] if column < len(self.cells) else ""
+
+    def is_apart_from(self, above: "Row") -> bool:
+        """Return whether a blank line separates this row from the one above."""
+        return self.line > above.line + 1 + "".join(above.raw).count("\n")
 
 
 class Block(NamedTuple):
-    """Rows by column, which is many times quicker. None is empty, or a comment."""
+    """Consecutive rows stored by column, which is much faster. None is empty or a comment."""
 
     lines: Sequence[int]
     columns: list[list[str]]
 
     def rows(self) -> Iterator[Row]:
+        """Yield the rows one by one."""
         for line, *cells in zip(self.lines, *self.columns, strict=True):
             yield Row(line, trimmed(cells))
 
+    def without_empty_rows(self) -> "Block":
+        """Return a block with only the rows that have a cell."""
+        if any(map(all, self.columns)):
+            return self
+        kept = list(map(any, zip(*self.columns, strict=True)))
+        columns = [list(compress(cells, kept)) for cells in self.columns]
+        return Block(list(compress(self.lines, kept)), columns)
+
+
+NO_HEADER = Row(0, [])
+
 
 class Table:
-    """`sample` is there at any time, and the rest is read as it is asked for.
+    """Rows that can be read once, with the first of them always available as `sample`.
 
-    `delimiter` is empty where the cells were never text. `named` says that the first row is
-    surely a header, as a data frame's is.
+    `delimiter` is empty if the source is not text. `named` says that the first row is certainly
+    a header, as in a data frame.
     """
 
     def __init__(
-        self, source: PathLike, delimiter: str, pieces: Iterable[Row | Block], named: bool = False
+        self, source: PathLike, delimiter: str, parts: Iterable[Row | Block], named: bool = False
     ) -> None:
         self.source, self.delimiter, self.named = source, delimiter, named
         self.notes: list[str] = []
-        self.spaced = False  # as people type lists: a space follows each delimiter
-        self.sample: list[Row] = []
-        self._rest: Iterable[Row | Block] = iter(pieces)
-        for piece in self._rest:
-            self.sample += [piece] if isinstance(piece, Row) else piece.rows()
-            if len(self.sample) >= SAMPLE:
-                break
-        self._rest = chain(self.sample[SAMPLE:], self._rest)
-        self.sample = self.sample[:SAMPLE]
+        self.sheet: str | None = None
+        rows: list[Row] = []
+        parts = iter(parts)
+        while len(rows) < SAMPLE and (part := next(parts, None)) is not None:
+            rows += rows_of(part)
+        self.sample, self._rest = rows[:SAMPLE], chain(rows[SAMPLE:], parts)
 
-    def pieces(self, start: int = 0) -> Iterator[Row | Block]:
-        return chain(islice(self.sample, start, None), self._rest)
+    @property
+    def width(self) -> int:
+        """The number of cells in the widest row of the sample."""
+        return max((len(row.cells) for row in self.data()), default=0)
 
-    def rows(self, start: int = 0) -> Iterator[Row]:
-        for piece in self.pieces(start):
-            yield from [piece] if isinstance(piece, Row) else piece.rows()
+    def data(self, start: int = 0) -> list[Row]:
+        """Return the sample's rows from `start` on, without comments."""
+        return [row for row in self.sample[start:] if not row.comment]
 
-    def columns(
-        self, start: int, width: int, *, headed: bool
-    ) -> tuple[Sequence[int], dict[int, list[str]]]:
-        """The lines and the cells from row `start` on. If `headed`, a header stands before it."""
-        header = self.sample[start - 1] if headed else Row(0, [])
-        most = header.width if self.delimiter != "\t" else 0  # no label holds a stray tab
-        most, above = (most, "names") if headed else (width, "others")
+    def sample_columns(self, start: int, width: int = 0) -> list[list[str]]:
+        """Return `data(start)` as at least `width` columns."""
+        rows = [row for row in self.data(start) if not is_footer(row.cells)]
+        width = min(max([width, *(len(row.cells) for row in rows)]), MAX_COLUMNS)
+        return [[row.cell(column) for row in rows] for column in range(width)]
+
+    def parts(self, start: int = 0) -> Iterator[Row | Block]:
+        """Yield everything from row `start` on."""
+        return chain(self.sample[start:], self._rest)
+
+    def body(self, start: int, header: Row = NO_HEADER) -> Iterator[Row | Block]:
+        """Yield the data from row `start` on, without comments, repeated headers and footers."""
+        widths = {len(row.cells) for row in self.sample[start:] if not row.marked} - {1}
+        comments, above, last = [], header, header
+        for part in self.parts(start):
+            if isinstance(part, Block) and _is_all_data(part, header.cells):
+                above = last = NO_HEADER
+                yield part
+                continue
+            for row in rows_of(part):
+                above, last = last, row
+                if row.comment:
+                    is_like_data = len(row.cells) in widths or len(row.raw) == len(header.raw)
+                    if is_like_data and self.delimiter != " ":
+                        comments.append(row)
+                elif is_footer(row.cells):
+                    self.warn(f"{quoted(row.cells[0])} was skipped as a footer", row.line)
+                elif row.cells != header.cells:  # concatenated files repeat their header
+                    yield row
+        if comments:
+            self.warn(
+                f"{quoted(comments[0].cells[0])} was taken for the start of a comment "
+                f"({len(comments):,} in all): if it is a term, put it in quotes",
+                comments[0].line,
+            )
+        is_short = len(last.cells) == 1 < header.filled and len(last.raw) < 2
+        is_skipped = last.comment or is_footer(last.cells)
+        if is_short and not is_skipped and above.line and last.is_apart_from(above):
+            problem = f"{quoted(last.cells[0])} was read as data: if it is a footer, delete it"
+            self.warn(problem, last.line)
+
+    def columns(self, start: int, header: Row = NO_HEADER) -> Block:
+        """Read `body(start, header)` into columns, refusing a row that is wider than the header."""
+        width = max(self.width, len(header.cells))
         if width > MAX_COLUMNS:
             problem = f"it has over {MAX_COLUMNS:,} columns, the limit: is this the right file?"
             raise FileError(self.source, problem)
+        # A wide row usually has an unquoted delimiter in a label, but no label contains a tab.
+        limit = width if not header.cells else len(header.raw) if self.delimiter != "\t" else 0
         runs: list[Sequence[int]] = []
-        found: dict[int, list[str]] = {column: [] for column in range(width)}
-        comments = []
-        for piece in self.pieces(start):
-            if isinstance(piece, Block) and not _holds_odd_row(piece, header.cells, most):
-                runs.append(piece.lines)
-                for column, cells in found.items():
-                    inside = column < len(piece.columns)
-                    cells += piece.columns[column] if inside else [""] * len(piece.lines)
-                continue
-            for row in [piece] if isinstance(piece, Row) else piece.rows():
-                if row.comment:
-                    comments += [row] * (self.delimiter != " " and row.width == header.width)
-                elif most and len(row.cells) > most:
-                    problem = f"{len(row.cells)} cells stand under {most} {above}"
-                    remedy = f"quote a cell that holds {self.delimiter!r}, or name each column"
-                    raise FileError(self.source, f"{problem}: {remedy}", row.line)
-                elif row.cells != header.cells:  # files joined end to end repeat their header
-                    runs.append((row.line,))
-                    for column, cells in found.items():
-                        cells.append(row.cells[column] if column < len(row.cells) else "")
-        warn_of_comments(self.source, comments)
+        columns: list[list[str]] = [[] for _ in range(width)]
+        for part in self.body(start, header):
+            if isinstance(part, Row):
+                part = Block([part.line], [[cell] for cell in part.cells])
+            lines, found = part
+            if limit and any(map(any, found[limit:])):
+                row = next(row for row in part.rows() if len(row.cells) > limit)
+                problem = f"the row has {len(row.cells)} cells, but the table has {limit} columns"
+                remedy = f"quote a cell that holds {self.delimiter!r}, or name each column"
+                raise FileError(self.source, f"{problem}: {remedy}", row.line)
+            runs.append(lines)
+            for column, cells in enumerate(columns):
+                cells += found[column] if column < len(found) else [""] * len(lines)
         runs, count = list(filter(None, runs)), sum(map(len, runs))
         if runs and runs[-1][-1] == runs[0][0] + count - 1:
-            return range(runs[0][0], runs[-1][-1] + 1), found
-        return list(chain.from_iterable(runs)), found
+            return Block(range(runs[0][0], runs[-1][-1] + 1), columns)
+        return Block(list(chain.from_iterable(runs)), columns)
+
+    def check(self, cells: list[str], lines: Sequence[int] = (), name: object = None) -> None:
+        """Refuse cells that are about to be used but have no value, such as #REF!.
+
+        In a text file #REF! may be meant literally, so there it only gets a warning.
+        """
+        if not any_starts(cells, "#"):
+            return
+        for row, cell in enumerate(cells):
+            if cell in _UNREADABLE or cell in values.ERRORS:
+                place = "a cell" if name is None else f"the cell in column {quoted(name)}"
+                problem = _UNREADABLE.get(cell, f"is the spreadsheet error {cell}: correct it")
+                line = lines[row] if lines else None
+                if not self.delimiter:
+                    raise FileError(self.source, f"{place} {problem}", line)
+                self.warn(f"{place} {problem}", line)
+                return
+
+    def warn(self, message: str, line: int | None = None) -> None:
+        """Issue a warning that names the file and the line."""
+        warn(f"{printable(self.source)}{f', line {line}' if line else ''}: {message}")
 
 
-def _holds_odd_row(block: Block, header: list[str], most: int) -> bool:
-    if most and any(map(any, block.columns[most:])):
-        return True
-    return bool(header) and all(map(list.__contains__, block.columns, header))
+def rows_of(part: Row | Block) -> Iterable[Row]:
+    """Return the rows of either kind of part."""
+    return [part] if isinstance(part, Row) else part.rows()
 
 
 def trimmed(cells: list[str]) -> list[str]:
+    """Remove the empty cells at the end of a list, in place, and return it."""
     while cells and not cells[-1]:
         cells.pop()
     return cells
 
 
-def warn_of_comments(path: PathLike, rows: list[Row]) -> None:
-    """`rows` were skipped, and have the shape of data."""
-    if rows:
-        warn(
-            f"{printable(path)}, line {rows[0].line}: {quoted(rows[0].cells[0])} was taken for the "
-            f"start of a comment ({len(rows):,} in all): if it is a term, put it in quotes"
-        )
+def is_footer(cells: Sequence[str]) -> bool:
+    """Return whether a row is a lone remark such as "Source: ..."."""
+    return len(cells) == 1 and _FOOTER.match(cells[0]) is not None
 
 
-def is_number(cell: str) -> bool:
-    return re.fullmatch(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", cell, re.I | re.A) is not None
+def _is_all_data(block: Block, header: list[str]) -> bool:
+    repeats_header = bool(header) and all(map(list.__contains__, block.columns, header))
+    ends = (cell for cells in block.columns[:1] for cell in cells[-5:])
+    return not repeats_header and not any(map(_FOOTER.match, ends))

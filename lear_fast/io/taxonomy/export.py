@@ -12,8 +12,8 @@ from xml.sax.saxutils import escape, quoteattr
 from ...support.checks import check_choice, import_extra
 from ...support.messages import quoted
 from ..files import FileError, PathLike, check_destination, plain_suffix, writing
-from ..hierarchy import Hierarchy
-from ..table import lists
+from ..table import values
+from .builder import Hierarchy
 from .nested import VERSION
 from .rdf import IN_OWL, OUR_IDS, OUR_SCHEME
 from .triples import RDF, SKOS
@@ -89,7 +89,7 @@ def _rows(path: PathLike, tree: Hierarchy, longest: int) -> Iterator[list[str]]:
     yield header
     for record in _records(tree):
         row = [
-            lists.to_cell(value) if isinstance(value, str) else lists.to_cell_of_several(value)
+            values.to_cell(value) if isinstance(value, str) else values.to_cell_of_several(value)
             for value in record
         ]
         if max(map(len, row)) > longest:

@@ -1,112 +1,132 @@
 """Level columns, which spell out a path from left to right."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import compress, pairwise
 
 from ..._texts import join_rows
-from ...support.messages import printable, quoted, warn
+from ...support.messages import quoted
 from ..files import FileError
-from ..hierarchy import Draft, note
-from ..table.lists import BLANKS
+from ..table.rows import SAMPLE
+from ..table.values import NULLS
 from . import paths
-from .paths import JOINT, STEP
+from .builder import TaxonomyBuilder, note
+from .paths import SEPARATOR, STEP
 from .sheet import Sheet
 
 
-def read(sheet: Sheet) -> tuple[Draft, Sequence[int]]:
-    plan, blanks = sheet.plan, _clear_blanks(sheet)
+def read(sheet: Sheet) -> tuple[TaxonomyBuilder, Sequence[int]]:
+    """Return the taxonomy, and the index in it of each row's concept."""
+    mapping, nulls = sheet.mapping, _clear_nulls(sheet)
+    _move_descriptions(sheet)
     fill_down(sheet)
-    columns = [sheet.column(level.label) for level in plan.levels]
-    _check_direction(sheet, columns)
+    columns = [sheet.column(column, "levels") for column in mapping["levels"]]
     ids, leaves = sheet.take("id"), sheet.take("label")
-    mark = STEP if any(">" in "".join(cells) for cells in [*columns, leaves]) else JOINT
-    found = join_rows(_own_steps(columns) if mark == STEP else columns, mark)
+    separator = STEP if any(">" in "".join(cells) for cells in [*columns, leaves]) else SEPARATOR
+    found = join_rows(_own_steps(columns) if separator == STEP else columns, separator)
     if leaves:
-        repeats = plan.name(plan["label"][0]).kind == "label"  # a name may be the last level's
-        found = [
-            path
-            if not leaf or (repeats and leaf == paths.last_step(path, mark))
-            else path + mark * bool(path) + leaf
-            for path, leaf in zip(found, leaves, strict=True)
-        ]
+        may_repeat = mapping.name(mapping["label"][0]).kind == "label"  # the last level's name
+        for row, (path, leaf) in enumerate(zip(found, leaves, strict=True)):
+            if leaf and not (may_repeat and leaf == paths.last_step(path, separator)):
+                found[row] = path + separator + leaf if path else leaf
     sheet.require(found, "level")
-    draft, places = paths.draft(sheet.source, "level columns", found, mark, sheet.lines, ids)
-    if any(level.id is not None for level in plan.levels):
-        _adopt_ids(sheet, draft, columns)
-    if len(columns) == 2 and not (leaves or ids) and plan.name(plan["levels"][0]).kind != "level":
-        paths.join_chains(draft)
-    draft.notes += note("cells taken for empty", blanks)
-    return draft, places
-
-
-def _clear_blanks(sheet: Sheet) -> list[str]:
-    found: list[str] = []
-    for column in sheet.plan["levels"][1:]:
-        if not BLANKS.isdisjoint(cells := sheet.cells[column]):
-            found += filter(BLANKS.__contains__, cells)
-            cells[:] = ["" if cell in BLANKS else cell for cell in cells]
-    return found
+    builder, places = paths.build(sheet.source, "level columns", found, separator, sheet.lines, ids)
+    if mapping.level_ids:
+        _use_level_ids(sheet, builder, columns)
+    if len(columns) > 1 and "levels" not in mapping.given:
+        _warn_of_other_layouts(sheet, columns, is_pair=len(columns) == 2 and not (leaves or ids))
+    builder.notes += note("cells taken for empty", nulls)
+    return builder, places
 
 
 def fill_down(sheet: Sheet) -> None:
-    """Blank cells on the left of a row's first repeat the row above."""
-    plan = sheet.plan
-    columns = [sheet.cells[level.label] for level in plan.levels]
-    leaves = sheet.cells[plan["label"][0]] if plan["label"] else []
+    """Fill the blank cells that start a row from the row above, as for merged cells."""
+    mapping = sheet.mapping
+    columns = [sheet.cells[column] for column in mapping["levels"]]
+    leaves = sheet.cells[mapping["label"][0]] if mapping["label"] else []
     blank = [] if all(columns[0]) else [row for row, cell in enumerate(columns[0]) if not cell]
     for row in blank:
-        first = next((at for at, cells in enumerate(columns) if cells[row]), len(columns))
-        if first == len(columns) and not (leaves and leaves[row]):
-            continue
+        first = next((depth for depth, cells in enumerate(columns) if cells[row]), len(columns))
         if row == 0 and first < len(columns):
-            problem = f"nothing stands above {quoted(columns[first][0])}: fill in its first level"
+            problem = f"there is no level above {quoted(columns[first][0])}: fill in its first"
             raise FileError(sheet.source, problem, sheet.lines[0])
-        for cells in columns[: first if row else 0]:
-            cells[row] = cells[row - 1]
+        if row and (first < len(columns) or (leaves and leaves[row])):
+            for cells in columns[:first]:
+                cells[row] = cells[row - 1]
     for left, cells, right in zip(columns, columns[1:], columns[2:], strict=False):
-        for row in range(1, 0 if all(compress(cells, right)) else len(cells)):
+        for row in () if all(compress(cells, right)) else range(1, len(cells)):
             if not cells[row] and right[row] and cells[row - 1] and left[row] == left[row - 1]:
-                warn(
-                    f"{printable(sheet.source)}, line {sheet.lines[row]}: a level is blank, so "
-                    f"{quoted(right[row])} was put directly under {quoted(left[row])}: if it "
-                    f"belongs under {quoted(cells[row - 1])}, fill that in"
+                sheet.table.warn(
+                    f"a level is blank, so {quoted(right[row])} was put directly under "
+                    f"{quoted(left[row])}: if it belongs under {quoted(cells[row - 1])}, add that",
+                    sheet.lines[row],
                 )
                 return
 
 
+def _clear_nulls(sheet: Sheet) -> list[str]:
+    found: list[str] = []
+    for column in sheet.mapping["levels"][1:]:
+        if not NULLS.isdisjoint(cells := sheet.cells[column]):
+            found += filter(NULLS.__contains__, cells)
+            cells[:] = ["" if cell in NULLS else cell for cell in cells]
+    return found
+
+
+def _move_descriptions(sheet: Sheet) -> None:
+    """Make a definition of a cell that has no code, under the last level's label, as in GICS."""
+    mapping, last = sheet.mapping, sheet.mapping["levels"][-1]
+    if last not in mapping.level_ids or mapping.title(last):
+        return
+    ids, texts = sheet.cells[mapping.level_ids[last]], sheet.cells[last]
+    rows = {row for row in range(1, len(ids)) if texts[row] and ids[row - 1] and not ids[row]}
+    if rows:
+        mapping.roles["definition"] = [*mapping["definition"], len(sheet.cells)]
+        sheet.cells.append([texts[row + 1] if row + 1 in rows else "" for row in range(len(ids))])
+        sheet.drop(rows)
+
+
 def _own_steps(columns: list[list[str]]) -> list[list[str]]:
-    """A search index repeats the whole path in each level."""
+    """Remove the path above each label, which a search index repeats in every level."""
     return columns[:1] + [
-        [cell.removeprefix(left + JOINT) for left, cell in zip(above, cells, strict=True)]
+        [cell.removeprefix(left + SEPARATOR) for left, cell in zip(above, cells, strict=True)]
         for above, cells in pairwise(columns)
     ]
 
 
-def _check_direction(sheet: Sheet, columns: list[list[str]]) -> None:
-    """Many things on the left and few on the right are no tree with its root on the left."""
-    names = [sheet.plan.name(level.label) for level in sheet.plan.levels]
-    if len(names) < 2 or names[-1].kind in ("level", "sublevel"):
-        return
-    both = {pair for pair in zip(columns[0][:1000], columns[-1], strict=False) if all(pair)}
-    left, right = ({pair[side] for pair in both} for side in (0, 1))
-    if len(left) == len(both) > 3 and len(left) > 1.5 * len(right):
-        first, last = (quoted(sheet.plan.title(sheet.plan.levels[at].label)) for at in (0, -1))
-        problem = f"{first} seems more specific than {last}: list the levels in columns=, general "
-        raise FileError(sheet.source, problem + "first, or give each column its role there")
+def _warn_of_other_layouts(sheet: Sheet, columns: list[list[str]], *, is_pair: bool) -> None:
+    """Warn where the cells suggest levels in the opposite order, or a list of pairs."""
+    mapping = sheet.mapping
+    first, last = (
+        mapping.title(mapping["levels"][end]) or mapping["levels"][end] for end in (0, -1)
+    )
+    kind = mapping.name(mapping["levels"][-1]).kind
+    rows = {row for row in zip(columns[0][:SAMPLE], columns[-1], strict=False) if all(row)}
+    left, right = {a for a, _ in rows}, {b for a, b in rows if a != b}
+    if kind not in ("level", "sublevel") and len(left) == len(rows) > max(3, 1.5 * len(right)):
+        remedy = "if so, list the levels in columns=, general first"
+        sheet.table.warn(f"{quoted(first)} seems more specific than {quoted(last)}: {remedy}")
+    elif is_pair and kind != "level" and 2 * len(both := left & right) >= max(len(left), 3):
+        sheet.table.warn(
+            f"the columns were read as two levels, so {quoted(min(both))} is a different concept "
+            f"in each: if every row is a parent and its child, give columns=({last!r}, {first!r})"
+        )
 
 
-def _adopt_ids(sheet: Sheet, draft: Draft, columns: list[list[str]]) -> None:
-    """The levels' own codes are the ids, unless each level counts from 1."""
+def _use_level_ids(sheet: Sheet, builder: TaxonomyBuilder, columns: list[list[str]]) -> None:
+    """Use the levels' codes as ids, unless they repeat, as when each level counts from 1."""
     codes: dict[str, str] = {}
-    for depth, level in enumerate(sheet.plan.levels):
-        if level.id is not None:
-            rows = zip(sheet.column(level.id, ids=True), *columns[: depth + 1], strict=True)
+    for depth, label in enumerate(sheet.mapping["levels"]):
+        if (column := sheet.mapping.level_ids.get(label)) is not None:
+            rows = zip(sheet.column(column, "level_ids"), *columns[: depth + 1], strict=True)
             for code, *steps in dict.fromkeys(rows):
                 if code and steps[-1]:
-                    codes.setdefault(JOINT.join(filter(None, steps)), code)
-    ids = list(map(codes.get, draft.ids, draft.ids))
-    if len(set(ids)) < len(set(draft.ids)):
-        draft.notes += note("codes that repeat, so paths are the ids", list(codes.values()))
+                    codes.setdefault(SEPARATOR.join(filter(None, steps)), code)
+    ids = list(map(codes.get, builder.ids, builder.ids))
+    if len(set(ids)) < len(set(builder.ids)):
+        repeated = [code for code, count in Counter(codes.values()).items() if count > 1]
+        builder.notes += note("codes that repeat, so paths are the ids", repeated or ids)
+        sheet.table.warn(f"{builder.notes[-1]}. To use the codes, give each concept its own")
         return
-    draft.ids = ids
-    draft.parents.texts[:] = map(codes.get, draft.parents.texts, draft.parents.texts)
+    builder.ids = ids
+    builder.parents.texts[:] = map(codes.get, builder.parents.texts, builder.parents.texts)

@@ -6,17 +6,18 @@ from typing import Any
 from ...support.messages import preview, printable, warn
 from ...support.states import check_version
 from ..files import FileError, PathLike
-from ..hierarchy import Draft, Listing
-from ..table import frames, headers
-from . import obographs, paths, roles, tabular
+from ..table import schemas
+from ..table.values import to_text
+from . import obographs, paths, tabular
+from .builder import Listing, TaxonomyBuilder
+from .mapping import Columns
 from .records import Fields, Record
-from .roles import Columns
 from .traversal import Traversal
 
 VERSION = 1  # of the JSON that we write
 
 
-def read(path: PathLike, document: Any, columns: Columns, language: str) -> Draft:
+def read(path: PathLike, document: Any, columns: Columns, language: str) -> TaxonomyBuilder:
     """Read a parsed JSON or YAML document."""
     if is_saved_taxonomy(document):
         return _saved_taxonomy(path, document)
@@ -32,13 +33,11 @@ def read(path: PathLike, document: Any, columns: Columns, language: str) -> Draf
         if len(keys) * len(records) > 100_000 + 100 * sum(map(len, records)):
             raise FileError(path, "its records have few keys in common: give them the same ones")
         cells = [[_cell(fields, key, record.get(key)) for record in records] for key in keys]
-        table = frames.table(path, keys, cells)
-        builder = tabular.read(table, roles.require(table, columns, language))
+        builder = tabular.read_frame(path, keys, cells, columns, language)
     elif columns is not None:
         raise FileError(path, "columns= is for tables and flat records, and this file is nested")
     elif isinstance(document, list) and all(isinstance(item, str) for item in document):
-        table = frames.table(path, [0], [document])
-        builder = tabular.read(table, roles.require(table, None, language))
+        builder = tabular.read_frame(path, [0], [document], None, language)
     else:
         traversal = Traversal(path, fields)
         builder = traversal.read(document)
@@ -55,7 +54,7 @@ def is_saved_taxonomy(document: Any) -> bool:
     )
 
 
-def _saved_taxonomy(path: PathLike, document: Record) -> Draft:
+def _saved_taxonomy(path: PathLike, document: Record) -> TaxonomyBuilder:
     try:
         check_version({"version": int(document.get("format_version", 1))}, "taxonomy", VERSION)
         records = document["concepts"]
@@ -70,13 +69,13 @@ def _saved_taxonomy(path: PathLike, document: Record) -> Draft:
     except (TypeError, AttributeError):
         problem = "give each concept an id and a label as text, and lists of parents and synonyms"
         raise FileError(path, problem) from None
-    return Draft("records", ids, labels, parents, synonyms, definitions)
+    return TaxonomyBuilder("records", ids, labels, parents, synonyms, definitions)
 
 
 def _cell(fields: Fields, key: str, value: Any) -> Any:
     cell = fields.cell(value)
     stepped = isinstance(cell, list) and fields.role(key) == "path"
-    return paths.JOINT.join(map(frames.text, cell)) if stepped else cell
+    return paths.SEPARATOR.join(map(to_text, cell)) if stepped else cell
 
 
 def _as_rows(document: Any) -> list[Record]:
@@ -87,9 +86,9 @@ def _as_rows(document: Any) -> list[Record]:
     is_split = isinstance(names, list) and isinstance(rows, list)
     if is_split and all(isinstance(row, list) for row in rows):
         return [dict(zip(map(str, names), row, strict=False)) for row in rows]
-    if all(isinstance(part, str) for part in parts) and paths.JOINT in "".join(parts):
+    if all(isinstance(part, str) for part in parts) and paths.SEPARATOR in "".join(parts):
         return [{"id": key, "path": text} for key, text in document.items()]
-    kinds = {headers.parse(key).kind for key in islice(document, 100)} - {""}
+    kinds = {schemas.parse(key).kind for key in islice(document, 100)} - {""}
     if (
         "parent" not in kinds
         or len(kinds) < 2
@@ -140,7 +139,7 @@ def _wrapper_key(document: Record, fields: Fields) -> str | None:
         if (
             not inner
             or fields.key(document, "id")
-            or headers.parse(inner).kind in ("child", "sublevel")
+            or schemas.parse(inner).kind in ("child", "sublevel")
         ):
             return None
         return None if any(isinstance(r, dict) and inner in r for r in document[inner]) else inner

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ..files import FileError, PathLike
-from ..hierarchy import Draft, note
 from . import ontology
+from .builder import TaxonomyBuilder, note
 from .ontology import Term, short_id
 
 _IS_A = ("is_a", "rdfs:subClassOf", "http://www.w3.org/2000/01/rdf-schema#subClassOf")
@@ -21,7 +21,7 @@ def is_graph(document: Any) -> bool:
     return isinstance(graphs, list) and any(isinstance(g, dict) and "nodes" in g for g in graphs)
 
 
-def read(path: PathLike, document: dict[str, Any]) -> Draft:
+def read(path: PathLike, document: dict[str, Any]) -> TaxonomyBuilder:
     """Read the classes and is-a edges of all the graphs."""
 
     def entries(key: str) -> list[Any]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...support.messages import preview, printable, warn
 from ..files import PathLike
-from ..hierarchy import Draft, Listing, note
+from .builder import Listing, TaxonomyBuilder, note
 
 OBO = "http://purl.obolibrary.org/obo/"
 
@@ -28,7 +28,9 @@ class Term:
     replaced_by: list[str] = field(default_factory=list)
 
 
-def build(path: PathLike, layout: str, terms: dict[str, Term], imports: list[str]) -> Draft:
+def build(
+    path: PathLike, layout: str, terms: dict[str, Term], imports: list[str]
+) -> TaxonomyBuilder:
     """Make a taxonomy of the current terms, and record what replaces the retired ones."""
     live = {name: term for name, term in terms.items() if not term.obsolete}
     merged = {old: name for name, term in live.items() for old in term.alt_ids if old not in live}
@@ -56,7 +58,7 @@ def build(path: PathLike, layout: str, terms: dict[str, Term], imports: list[str
             f"{printable(path)} imports {preview(imports, 3)}, which is not fetched: for its "
             "concepts, use a release with the imports merged in"
         )
-    return Draft(
+    return TaxonomyBuilder(
         layout,
         list(live),
         [term.label for term in live.values()],

@@ -6,11 +6,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..files import FileError
-from ..hierarchy import Draft, note
 from ..sources import Source
-from ..table import delimited, headers
+from ..table import delimited
 from ..table.rows import SAMPLE, Line
-from . import paths
+from . import codes, paths
+from .builder import TaxonomyBuilder, note
 
 _BULLET = re.compile(r"(?:[-*+\u2022\u25e6\u25aa\u2023\u2013\u2014\u00b7]|o(?=\t)|\d{1,3}[.)])\s+")
 _LETTER = re.compile(r"([a-zA-Z]|[IVX]+|[ivx]+)([.)])\s+")
@@ -51,9 +51,6 @@ def can_read(source: Source) -> bool:
         return True
     if not re.search(r'^(?:[^\w"#\n]|\w{1,4}[.)]\s|o\t)', source.head, re.M):
         return False
-    header = re.split("[,;]", source.head.partition("\n")[0])
-    if source.suffix == ".csv" and headers.count_known(header) > 1:
-        return False
     entries = split(without_title(delimited.filled([(1, source.head)]))[0])
     steps = [(a, b) for a, b in pairwise(entries) if b.depth > entries[0].depth]
     if any("\t" in entry.label for entry in entries) or all(_is_padded(*step) for step in steps):
@@ -70,7 +67,7 @@ def can_read(source: Source) -> bool:
 
 def _is_padded(above: Entry, below: Entry) -> bool:
     """Return whether an indented line looks like a row of a table, or a path."""
-    if paths.JOINT in above.label + below.label or re.match(r"[,;]|[-+|:]{3}", below.label):
+    if paths.SEPARATOR in above.label + below.label or re.match(r"[,;]|[-+|:]{3}", below.label):
         return True
     return not below.bullet and any(
         mark in below.label and (mark in above.label or below.label.startswith(above.label + mark))
@@ -85,7 +82,7 @@ def _has_headings(source: Source) -> bool:
     return re.search(r"^#{1,6} +\S", source.head, re.M) is not None
 
 
-def read(source: Source) -> Draft:
+def read(source: Source) -> TaxonomyBuilder:
     """Read an outline. Each concept's id is its path, or its number."""
     markdown = _has_headings(source)
     listed, notes = without_title(delimited.filled(source.blocks()), markdown)
@@ -96,7 +93,7 @@ def read(source: Source) -> Draft:
         prose = [entry.label for entry in entries if not entry.bullet]
         entries = [entry for entry in entries if entry.bullet]
     found = dict(_paths(source, entries))
-    builder = paths.draft(source.path, "an outline", [*found.values()], paths.STEP, [*found], [])[0]
+    builder = paths.build(source.path, "an outline", [*found.values()], paths.STEP, [*found], [])[0]
     builder.notes = notes + note("lines with no bullet, left out", prose)
     return builder
 
@@ -167,20 +164,20 @@ def without_title(lines: Iterable[Line], markdown: bool = False) -> tuple[list[L
         (before, title), (line, text), (after, _) = kept[at - 1 : at + 2]
         indented = any(entry.indent for entry in split([(before, title), (line, text)]))
         is_root = indented or any(other.startswith(title) for _, other in kept[at:SAMPLE])
-        is_path = paths.JOINT in title or re.match(r"\S+[ \xa0]+[-:\u2013][ \xa0]+.", title)
+        is_path = paths.SEPARATOR in title or re.match(r"\S+[ \xa0]+[-:\u2013][ \xa0]+.", title)
         if line > before + 1 and after == line + 1 and not is_root and not is_path:
             return kept[at:], note("title rows skipped", [text.strip() for _, text in kept[:at]])
     return kept, []
 
 
-def numbered(source: Source, listed: list[Line]) -> Draft | None:
+def numbered(source: Source, listed: list[Line]) -> TaxonomyBuilder | None:
     """Read lines such as "2.1 Tea". Return None if the lines are not all of that form."""
     found = []
     for _, text in listed:
-        if not (match := _NUMBERED.match(text)) or paths.JOINT in text:
+        if not (match := _NUMBERED.match(text)) or paths.SEPARATOR in text:
             return None
         found.append(match)
     numbers, labels = [match[1] for match in found], [match[2].strip() for match in found]
-    if not paths.are_tree_numbers(numbers[:SAMPLE]) or paths.are_tree_numbers(labels[:SAMPLE]):
+    if not codes.are_tree_numbers(numbers[:SAMPLE]) or codes.are_tree_numbers(labels[:SAMPLE]):
         return None
-    return paths.by_tree_numbers(source.path, numbers, labels, numbers, [at for at, _ in listed])
+    return codes.build(source.path, numbers, labels, numbers, [at for at, _ in listed])

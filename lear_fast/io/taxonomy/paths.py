@@ -1,4 +1,4 @@
-"""Concepts that are named by their place: paths from a root, and tree numbers."""
+"""Concepts that are named by their paths from a root."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,125 +7,105 @@ from itertools import compress
 import numpy as np
 
 from ..._texts import Index, cut_last
-from ...support.messages import quoted
 from ..files import FileError, PathLike
-from ..hierarchy import Draft, Listing
 from ..sources import FREE_SIZE
-from ..table import lists
+from ..table import values
+from .builder import Listing, TaxonomyBuilder, resolve
 
-JOINT = " > "  # within the id of a concept that has no other
-STEP = "\0"  # stands in for it where a label may hold it
-MAX_SPELLED = 50  # the text of all paths over that of their labels: about the mean depth
+SEPARATOR = " > "  # within the id of a concept that has no other id
+STEP = "\0"  # replaces it while reading, where a label may contain it
+LIST = "["  # stands for the separator of paths that are printed lists
+MAX_EXPANSION = 50  # the length of all paths over that of their labels: about the mean depth
 
-_ARROW = re.compile(r"\s+>\s+|(?<![-=<>])>(?![ =>]*[\d=>])")  # not as in "Age >65" or "a -> b"
-_ARROWS = ("->", "\u2192")
-_NUMBER = re.compile(r"[A-Za-z]{0,3}\d*(\.[A-Za-z]{0,2}\d+)*")
+_SEPARATORS = (SEPARATOR, "->", "\u2192", ">", "&gt;", "\u00bb", "\u203a", "::", "|", "/", "\\")
+_GREATER = re.compile(r"\s+>\s+|(?<![-=<>])>(?![ =>]*[\d=>])")  # not in "Age >65" or "a -> b"
 
 
-def mark_of(cells: Sequence[str], *, sure: bool = False) -> str:
-    """What splits these into paths, if anything does. `sure` says that they are paths."""
+def find_separator(cells: Sequence[str], *, certain: bool = False) -> str:
+    """Return what splits these cells into paths, or "". `certain` says that they are paths."""
     cells = list(filter(None, cells))
-    for mark in (
-        JOINT,
-        *_ARROWS,
-        ">",
-        "&gt;",
-        "\u00bb",
-        "\u203a",
-        "::",
-        "|",
-        "/",
-        "\\",
-        *".:" * sure,
-    ):
-        split = [
-            steps for cell in cells if mark.strip() in cell and len(steps := _steps(cell, mark)) > 1
-        ]
-        if not split or (mark == "/" and "://" in cells[0]):
+    are_lists = certain and all(values.parse_list(cell) is not None for cell in cells)
+    if are_lists and any(len(_steps(cell, LIST)) > 1 for cell in cells):
+        return LIST
+    fallback = ""
+    for separator in (*_SEPARATORS, ".", ":") if certain else _SEPARATORS:
+        if not any(separator.strip() in cell for cell in cells):
             continue
-        roots = {steps[0] for steps in split}
-        lone = [cell for cell in cells if mark not in cell]
-        strays = sum(cell not in roots for cell in lone)
-        if mark == JOINT and (sure or strays < 4 * len(split)):
-            return mark
-        whole = {tuple(_steps(cell, mark)) for cell in cells}
-        listed = sum(tuple(steps[:-1]) in whole for steps in split)
+        every = [tuple(_steps(cell, separator)) for cell in cells]
+        split = [steps for steps in every if len(steps) > 1]
+        if not split or (separator == "/" and "://" in cells[0]):
+            continue
+        if separator == ">" and any(steps[0][-1] in "-=" or "<" in steps[0] for steps in split):
+            continue
+        roots, whole = {steps[0] for steps in split}, set(every)
+        childless = sum(separator not in cell and cell not in roots for cell in cells)
+        if separator == SEPARATOR and (certain or childless < 4 * len(split)):
+            return separator
+        is_closed = 2 * sum(steps[:-1] in whole for steps in split) > len(split)
         # "dog|animal" may as well be a pair, and "and/or" a word.
-        paired = mark in ("|", *_ARROWS) and max(map(len, split)) == 2
-        branching = len(roots) < len(split) and not paired
-        if mark == ">" and any(steps[0][-1] in "-=" or "<" in steps[0] for steps in split):
-            continue
-        if 2 * listed > len(split) > strays or (
-            strays <= 1 and (branching or mark in (">", "::", "&gt;"))
-        ):
-            return mark
-        if sure and len(split) > strays and mark not in ".:":
-            return mark
-    return ""
+        is_pair = separator in ("|", "->", "\u2192") and max(map(len, split)) == 2
+        is_clear = (len(roots) < len(split) and not is_pair) or separator in (">", "::", "&gt;")
+        is_named = certain and separator not in ".:"
+        if ((is_closed or is_named) and len(split) > childless) or (is_clear and childless <= 1):
+            return separator
+        fallback = fallback or (separator if is_named else "")
+    return fallback
 
 
-def _steps(cell: str, mark: str) -> list[str]:
-    steps = _ARROW.split(" ".join(cell.split())) if mark == JOINT else cell.split(mark)
-    return [step for step in map(str.strip, steps) if step]
+def has_paths(cells: Sequence[str]) -> bool:
+    """Return whether any cell is clearly a path, however many childless roots are beside it."""
+    listed = set(cells)
+    for separator in _SEPARATORS:
+        split = [_steps(cell, separator) for cell in cells if separator in cell]
+        if split and (separator == SEPARATOR or all(s[:1] and s[0] in listed for s in split)):
+            return True
+    return False
 
 
-def tidied(cells: list[str], mark: str) -> tuple[list[str], str]:
-    """The paths with no space or empty step in them, and what now splits them."""
-    if mark == JOINT:
+def normalise(cells: list[str], separator: str) -> tuple[list[str], str]:
+    """Return the paths without padding or empty steps, and the separator that they now have."""
+    if separator == SEPARATOR:
         text = "\n".join(["", *cells, ""])
-        odd = ("  >", ">  ", "> >", "\xa0 >", "> \xa0")
-        if text.count(">") == text.count(JOINT) and not any(part in text for part in odd):
-            return cells, JOINT
-    return [STEP.join(_steps(cell, mark or STEP)) for cell in cells], STEP
+        irregular = ("  >", ">  ", "> >", "\xa0 >", "> \xa0")
+        if text.count(">") == text.count(SEPARATOR) and not any(map(text.__contains__, irregular)):
+            return cells, SEPARATOR
+    return [STEP.join(_steps(cell, separator or STEP)) for cell in cells], STEP
 
 
-def last_step(path: str, mark: str) -> str:
-    return path.rpartition(mark)[2]
+def last_step(path: str, separator: str) -> str:
+    """Return the label at the end of a path."""
+    return path.rpartition(separator)[2]
 
 
-def draft(
-    source: PathLike, layout: str, paths: list[str], mark: str, lines: Sequence[int], ids: list[str]
-) -> tuple[Draft, Sequence[int]]:
-    """A concept for each prefix, listed or not; and the row there of each path."""
+def build(
+    source: PathLike,
+    layout: str,
+    paths: list[str],
+    separator: str,
+    lines: Sequence[int],
+    ids: list[str],
+) -> tuple[TaxonomyBuilder, Sequence[int]]:
+    """Return a concept for every prefix, listed or not, and the index of each path's concept."""
     places: Sequence[int] = range(len(paths))
-    above, labels = cut_last(paths, mark)
+    above, labels = cut_last(paths, separator)
     if any(compress(above, (Index(paths).rows(above) < 0).tolist())):
-        listed = paths
-        paths, places = _with_prefixes(source, listed, above, mark)
-        above, labels = cut_last(paths, mark)
+        paths, places = _with_prefixes(source, paths, above, separator)
+        above, labels = cut_last(paths, separator)
         ids = spread(ids, places, len(paths)) if ids else ids
         lines = np.asarray(lines)[np.searchsorted(places, np.arange(len(paths)))].tolist()
-    rows = list(compress(range(len(paths)), above))
-    parents = list(filter(None, above))
+    rows, parents = list(compress(range(len(paths)), above)), list(filter(None, above))
     if any(ids):
-        ids = [name or path.replace(mark, JOINT) for name, path in zip(ids, paths, strict=True)]
-        parents = owners(source, parents, paths, ids, lines, mark)
-    elif mark != JOINT:
-        ids, parents = ([path.replace(mark, JOINT) for path in part] for part in (paths, parents))
+        ids = [name or path.replace(STEP, SEPARATOR) for name, path in zip(ids, paths, strict=True)]
+        parents = resolve(source, parents, paths, ids, lines)
+    elif separator == STEP:
+        ids, parents = ([path.replace(STEP, SEPARATOR) for path in p] for p in (paths, parents))
     else:
         ids = paths
-    return Draft(layout, ids, labels, Listing(rows, parents), lines=lines), places
-
-
-def join_chains(draft: Draft) -> None:
-    """Two levels are a list of pairs, if most of the upper one stands in the lower one too."""
-    (rows, parents), labels = draft.parents, dict(zip(draft.ids, draft.labels, strict=True))
-    above = {labels[parent] for parent in parents}
-    lower = [
-        draft.labels[r] for r, p in zip(rows, parents, strict=True) if draft.labels[r] != labels[p]
-    ]
-    chained = len(above.intersection(lower))
-    if (
-        chained > 1
-        and 2 * chained >= len(above)
-        and set(parents).isdisjoint(draft.ids[r] for r in rows)
-    ):
-        draft.layout, draft.ids = "pairs", list(draft.labels)
-        parents[:] = map(labels.__getitem__, parents)
+    return TaxonomyBuilder(layout, ids, labels, Listing(rows, parents), lines=lines), places
 
 
 def spread(cells: list[str], places: Sequence[int], count: int) -> list[str]:
-    """The cells at those places, and empty ones between."""
+    """Return `count` cells: the given ones at their places, and empty ones elsewhere."""
     if len(cells) == count:
         return cells
     wide = [""] * count
@@ -134,78 +114,44 @@ def spread(cells: list[str], places: Sequence[int], count: int) -> list[str]:
     return wide
 
 
-def owners(
-    source: PathLike,
-    wanted: list[str],
-    keys: list[str],
-    ids: list[str],
-    lines: Sequence[int],
-    mark: str = JOINT,
-) -> list[str]:
-    """The id that has each wanted key. One that none has stays as it is."""
-    owner = dict(zip(keys, ids, strict=True))
-    if len(owner) < len(keys):
-        asked = set(wanted)
-        for key, name, line in zip(keys, ids, lines, strict=True):
-            if owner[key] != name and key in asked:
-                raise FileError(
-                    source,
-                    f"the parent {quoted(key.replace(mark, JOINT))} may be {quoted(name)} or "
-                    f"{quoted(owner[key])}: name parents by id, or give each its own name",
-                    line,
-                )
-    return list(map(owner.get, wanted, wanted))
-
-
 class Budget:
-    """A path repeats all the labels above it, so a small file can spell out a great deal."""
+    """A limit on the total length of paths, since each repeats all the labels above it."""
 
     def __init__(self, source: PathLike, texts: Iterable[str] = ()) -> None:
-        self._source, self._left = source, FREE_SIZE + MAX_SPELLED * sum(map(len, texts))
+        self._source, self._left = source, FREE_SIZE + MAX_EXPANSION * sum(map(len, texts))
 
     def spend(self, path: str, label: str = "") -> str:
-        self._left += MAX_SPELLED * len(label) - len(path)
+        """Count a path, and any new label in it, and return the path."""
+        self._left += MAX_EXPANSION * len(label) - len(path)
         if self._left < 0:
-            problem = f"its paths spell out over {MAX_SPELLED} times its labels, the limit"
+            problem = f"its paths are over {MAX_EXPANSION} times as long as its labels, the limit"
             raise FileError(self._source, f"{problem}: give a table of ids and parents")
         return path
 
 
+def _steps(cell: str, separator: str) -> list[str]:
+    if separator == LIST:
+        steps = values.parse_list(cell) or ([] if cell == "[]" else [cell])
+    elif separator == SEPARATOR:
+        steps = _GREATER.split(" ".join(cell.split()))
+    else:
+        steps = cell.split(separator)
+    return list(filter(None, map(str.strip, steps)))
+
+
 def _with_prefixes(
-    source: PathLike, paths: list[str], above: list[str], mark: str
+    source: PathLike, paths: list[str], above: list[str], separator: str
 ) -> tuple[list[str], list[int]]:
     budget, known = Budget(source, paths), {"", *paths}
     every: list[str] = []
     places = []
     for path, prefix in zip(paths, above, strict=True):
-        if prefix not in known:
-            implied = []
-            while prefix not in known:
-                known.add(prefix)
-                implied.append(budget.spend(prefix))
-                prefix = prefix.rpartition(mark)[0]
-            every += reversed(implied)
+        implied = []
+        while prefix not in known:
+            known.add(prefix)
+            implied.append(budget.spend(prefix))
+            prefix = prefix.rpartition(separator)[0]
+        every += reversed(implied)
         places.append(len(every))
         every.append(path)
     return every, places
-
-
-def are_tree_numbers(cells: Sequence[str]) -> bool:
-    """Dotted numbers, most of which extend another."""
-    numbers = {number.rstrip(".") for cell in cells for number in lists.split(cell)}
-    dotted = [number for number in numbers if "." in number]
-    if not dotted or 10 * sum(not _NUMBER.fullmatch(n) for n in numbers) > len(numbers):
-        return False
-    return 2 * sum(number.rpartition(".")[0] in numbers for number in dotted) > len(dotted)
-
-
-def by_tree_numbers(
-    source: PathLike, ids: list[str], labels: list[str], cells: list[str], lines: Sequence[int]
-) -> Draft:
-    rows, numbers = lists.listing([cells])
-    numbers = [number.rstrip(".") for number in numbers]
-    above = [number.rpartition(".")[0] for number in numbers]
-    holders, places = [ids[row] for row in rows], [lines[row] for row in rows]
-    parents = owners(source, list(filter(None, above)), numbers, holders, places)
-    edges = Listing(list(compress(rows, above)), parents)
-    return Draft("tree numbers", ids, labels, edges, lines=lines)

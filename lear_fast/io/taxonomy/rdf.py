@@ -7,9 +7,9 @@ from urllib.parse import unquote
 
 from ...support.messages import preview, printable, warn
 from ..files import FileError, PathLike
-from ..hierarchy import Draft, note
 from ..sources import Source
 from . import ontology, triples
+from .builder import TaxonomyBuilder, note
 from .ontology import OBO, Term
 from .triples import OWL, RDF, RDFS, SKOS, Statements, is_blank, is_literal
 
@@ -53,14 +53,14 @@ def is_json_ld(document: Any) -> bool:
 
 def read(
     source: Source, syntax: str, format: str | None, language: str | None, document: Any = None
-) -> Draft:
+) -> TaxonomyBuilder:
     """Read a file in one of rdflib's syntaxes. With no `language`, missing labels are allowed."""
     return build(source.path, triples.read(source, syntax, WANTED, document), format, language)[0]
 
 
 def build(
     path: PathLike, facts: Statements, format: str | None, language: str | None
-) -> tuple[Draft, dict[Any, str]]:
+) -> tuple[TaxonomyBuilder, dict[Any, str]]:
     """Return the taxonomy, and each node's id.
 
     A file with both classes and concepts is read as `format`, or as whichever has more edges.

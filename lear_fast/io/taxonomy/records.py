@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import Any
 
-from ..table import headers
+from ..table import schemas
 
 Record = dict[str, Any]
 
@@ -21,10 +21,10 @@ _PARTS = re.compile(r"(has.?)?(part|component|ingredient|accessor(y|ie))s?", re.
 
 def _role(key: str) -> str:
     """Return a key's role: "children", "caption", or a kind of column. It may be empty."""
-    name = headers.parse(key)
+    name = schemas.parse(key)
     below = name.kind in ("child", "sublevel", *_GENERIC)
     if below and name.form:
-        return "children" if name.kind == "child" and headers.is_plural(key) else name.form
+        return "children" if name.kind == "child" and schemas.is_plural(key) else name.form
     if key == "pk":
         return "id"
     if key in ("text", "value"):  # the label, in tree widgets
@@ -66,14 +66,14 @@ class Fields:
         """Return the key that holds text in this role, preferring "name" to "file name"."""
         keys = [key for key, value in record.items() if self.text(value) and self.role(key) == role]
         if len(keys) > 1:
-            names, ours = {key: headers.parse(key) for key in keys}, ("", self.language[:2])
+            names, ours = {key: schemas.parse(key) for key in keys}, ("", self.language[:2])
             keys.sort(key=lambda k: (names[k].language not in ours, len(names[k].stem)))
         return keys[0] if keys else None
 
     def label_key(self, record: Record) -> str | None:
         # {"category": "Tea"} names one concept, whereas {"categories": [...]} holds several.
         named = (k for k, v in record.items() if isinstance(v, str) and self.role(k) == "children")
-        singular = (key for key in named if not headers.is_plural(key))
+        singular = (key for key in named if not schemas.is_plural(key))
         return self.key(record, "label") or self.key(record, "caption") or next(singular, None)
 
     def merged(self, value: Any) -> Any:
@@ -118,9 +118,9 @@ class Fields:
         Outside a list, a mapping's keys may be concepts, so "Name tags" is not taken for a name.
         """
         key = isinstance(value, dict) and (self.label_key(value) or self.key(value, "id"))
-        if not key or listed or " " not in key or headers.parse(key).language:
+        if not key or listed or " " not in key or schemas.parse(key).language:
             return bool(key)
-        return bool(headers.parse(key.split()[-1]).form or self.child_keys(value))
+        return bool(schemas.parse(key.split()[-1]).form or self.child_keys(value))
 
     def holds_records(self, value: Any) -> bool:
         items = value.values() if isinstance(value, dict) else value
@@ -137,7 +137,7 @@ class Fields:
         if not all(isinstance(part, str | bool) or is_detail(key) for key, part in value.items()):
             return False
         details = (key for key, part in value.items() if part is not None and is_detail(key))
-        return any(headers.parse(key).kind not in (*_GENERIC, "") for key in details)
+        return any(schemas.parse(key).kind not in (*_GENERIC, "") for key in details)
 
     def cell(self, value: Any) -> Any:
         """Reduce a value to text or a list of texts. A record is reduced to its id or label."""

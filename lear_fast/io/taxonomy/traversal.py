@@ -6,9 +6,9 @@ from typing import Any
 
 from ...support.messages import preview, printable, warn
 from ..files import FileError, PathLike
-from ..hierarchy import Draft, Listing, note
-from ..table import headers, lists
+from ..table import schemas, values
 from . import documents, paths, tabular
+from .builder import Listing, TaxonomyBuilder, note
 from .records import Fields, Record
 
 NESTED_KEYS = "nested keys"
@@ -34,7 +34,7 @@ class Traversal:
         self.lone_keys: Counter[str] = Counter()  # such as "children", where they may be concepts
         self.keys_nest = False  # whether any key that is a concept has its children directly
 
-    def read(self, document: Any) -> Draft:
+    def read(self, document: Any) -> TaxonomyBuilder:
         pending = [self._visit({"": document}, "", "", "")]
         while pending:
             if (step := next(pending[-1], None)) is None:
@@ -66,7 +66,7 @@ class Traversal:
             Listing([row for row, _ in pairs], [text for _, text in pairs])
             for pairs in (self.edges, self.synonyms)
         )
-        builder = Draft(self.layout, self.ids, self.labels, edges, synonyms, definitions)
+        builder = TaxonomyBuilder(self.layout, self.ids, self.labels, edges, synonyms, definitions)
         builder.notes = note("obsolete, and left out", self.obsolete)
         if self.values:
             builder.notes += note("values of keys, not read", self.values)
@@ -167,7 +167,7 @@ class Traversal:
         self, place: tuple[Any, Any], name: str, label: str, parent: str, path: str
     ) -> tuple[str, str]:
         step = label or name
-        path = self.budget.spend(path + paths.JOINT + step if path else step, step)
+        path = self.budget.spend(path + paths.SEPARATOR + step if path else step, step)
         if parent:
             self.edges.append((len(self.ids), parent))
         self.ids.append(name or path)
@@ -180,7 +180,7 @@ class Traversal:
             value = value[self.fields.language]
         cell = self.fields.cell(value)
         texts = (
-            lists.split(cell) if isinstance(cell, str) else cell if isinstance(cell, list) else []
+            values.split(cell) if isinstance(cell, str) else cell if isinstance(cell, list) else []
         )
         return [text.strip() for text in texts if isinstance(text, str) and text.strip()]
 
@@ -194,7 +194,7 @@ class Traversal:
     def _states_parent(self, record: Any) -> bool:
         if not isinstance(record, dict) or not self.fields.key(record, "id"):
             return False
-        return any(record[k] and headers.parse(k)[:3] == ("parent", "id", "parent") for k in record)
+        return any(record[k] and schemas.parse(k)[:3] == ("parent", "id", "parent") for k in record)
 
     def _only_groups(self, record: Record, below: list[str]) -> bool:
         """Return whether a record only groups others, which give their own ids and parents."""

@@ -15,8 +15,8 @@ from ...support.native import core
 from ...support.threads import batch_slices, parallel_map
 from ...support.words import Word
 from ..files import CHUNK, MAX_LINE, FileError, PathLike, codec
-from ..formulas import guard, unguard
 from ..records import Contents
+from ..table.values import guard, unguard
 from . import cells, columns, labels, text
 from .cells import RowError, kind_of
 from .request import Request

@@ -11,7 +11,7 @@ import pytest
 from grocers import LEAVES, NODES, PLACED, check, edges, lines
 
 import lear_fast as lf
-from lear_fast.io.table import headers
+from lear_fast.io.table import schemas
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -37,7 +37,6 @@ TABLES = {
         "item,itemLabel,superclass,superclassLabel", "Q{id},{name},Q{parent},{above}", PLACED
     ),
     "pairs": lines("parent,item", "{above},{name}", PLACED),
-    "pairs under the names of levels": lines("Category,Subcategory", "{above},{name}", PLACED),
     "lists of children": "Category,Subcategories\nFood,Hot drinks|Fruit\nTools,Saws\n"
     "Hot drinks,Tea|Café au lait\nFruit,Pears\n",
     "levels": LEVELS,
@@ -153,7 +152,8 @@ def test_an_id_on_several_rows_and_one_that_is_its_own_parent(write):
     [
         (BY_ID + "9,70,Axes\n", r"parent is not defined: 1 \('70'\)", 6),
         (BY_ID.replace("1,,", "1,3,"), r"cycles: 3 \('Food', 'Hot drinks', 'Tea'\)", 7),
-        (BY_ID + "Source: ours\n", "line 10: rows with no label and no edge", 6),
+        (BY_ID + "Source: ours\n", "line 10: .* skipped as a footer", 6),
+        (BY_ID + "9\n", "line 10: rows with no label and no edge", 6),
         (LEVELS + "FOOD,Nuts,\n", "differ only in case.*'Food', 'FOOD'", 7),
         (LEVELS.replace("Level 3", "Detail"), "'Detail' were not read", 3),
         (lines("Rayon,Famille,Article", "{levels}", LEAVES), "line 1: .* taken for the header", 6),
@@ -172,9 +172,9 @@ def test_what_is_doubtful_gets_a_warning(write, text, message, count):
         (BY_ID + "3,1,Rum\n", "line 10: the id '3' is 'Rum' here and 'Tea' on line 4"),
         (TABLES["parents by name"] + "9,Fruit,Tools\n", "line 6: .*'Fruit' may be '5' or '9'"),
         (BY_ID + ",1,Rum\n", "line 10: this row has no id"),
-        (BY_ID + "9,1,Rum, dark\n", "line 10: 4 cells stand under 3 names"),
+        (BY_ID + "9,1,Rum, dark\n", "line 10: the row has 4 cells, but the table has 3"),
         (lines("code,title", "{id},{name}"), "line 1: the layout is unclear"),
-        ("L1,L2\n,Tea\n", "line 2: nothing stands above 'Tea'"),
+        ("L1,L2\n,Tea\n", "line 2: there is no level above 'Tea'"),
         ("", "holds no concepts"),
     ],
 )
@@ -224,7 +224,7 @@ def test_lines_are_counted_far_into_a_file(write):
 def test_the_manual_prints_the_names():
     manual = (Path(__file__).parents[3] / "docs" / "taxonomies.md").read_text("utf-8")
     section = manual.partition("### Names of columns")[2].partition("\n#")[0]
-    assert dict(re.findall(r"^\| `(\w+)` \| (.+?) \|", section, re.M)) == headers.NAMES
+    assert dict(re.findall(r"^\| `(\w+)` \| (.+?) \|", section, re.M)) == schemas.NAMES
 
 
 def both_ways(path):
