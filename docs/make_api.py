@@ -15,7 +15,7 @@ GROUPS = {
     "Taxonomies and constraints": ("Taxonomy", "Concept", "Constraints"),
     "Specialising": ("specialise", "specialize", "Specialiser"),
     "Refining": ("refine", "Whitener", "GeodesicMLLE"),
-    "Placing": ("Placer", "Suggestion", "Doubt"),
+    "Placing": ("Placer", "Suggestion", "Doubt", "Review"),
     "Scores and plots": ("evaluate", "plot_words", "plot_loss"),
 }
 _HEAD = """# API reference

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from .placement.answers import Doubt, Suggestion
     from .placement.placer import Placer
     from .plots import plot_loss, plot_words
+    from .review.review import Review
     from .space.joining import join
     from .space.loading import load
     from .space.vectors import Vectors
@@ -42,6 +43,7 @@ __all__ = [
     "Doubt",
     "GeodesicMLLE",
     "Placer",
+    "Review",
     "Specialiser",
     "Suggestion",
     "Taxonomy",
@@ -66,6 +68,7 @@ _MODULES = {
     "Doubt": "placement.answers",
     "GeodesicMLLE": "manifold.mlle",
     "Placer": "placement.placer",
+    "Review": "review.review",
     "Specialiser": "lear.specialiser",
     "Suggestion": "placement.answers",
     "Taxonomy": "lexicon.taxonomy",
@@ -81,7 +84,7 @@ _MODULES = {
     "specialise": "lear.specialiser",
     "specialise_from_config": "lear.from_config",
 }
-_IMPORT_SCIPY = ("GeodesicMLLE", "Placer", "Whitener")
+_IMPORT_SCIPY = ("GeodesicMLLE", "Placer", "Review", "Whitener")
 
 # Released pickles name their classes by these modules.
 _MOVED = {

@@ -24,7 +24,7 @@ def test_the_public_names():
     assert {name for name, value in names.items() if callable(value)} == {
         *("Vectors", "Constraints", "load", "join", "evaluate", "plot_words", "plot_loss"),
         *("specialise", "specialize", "Specialiser", "refine", "GeodesicMLLE", "Whitener"),
-        *("encode", "Placer", "Suggestion", "Doubt"),
+        *("encode", "Placer", "Suggestion", "Doubt", "Review"),
         *("Taxonomy", "Concept", "specialise_from_config"),
     }
     assert lf.specialize is lf.specialise

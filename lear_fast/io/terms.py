@@ -1,7 +1,8 @@
-"""Lists of terms to place or match, and of texts with the concepts that they belong to."""
+"""Read lists of terms to place or match."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from ..support.messages import preview, quoted
@@ -11,9 +12,13 @@ from .sources import Source
 from .table import delimited, frames, reader, schemas, values
 from .table.header import MAX_TITLE_ROWS, find_column, find_header, is_index
 from .table.rows import NO_HEADER, SAMPLE, Line, Row, Table, rows_of
-from .table.schemas import CONCEPT_COLUMNS, TEXT_COLUMNS, find_columns, normalise
+from .table.schemas import TEXT_COLUMNS, find_columns, normalise
 
 _HEADER_NAMES = (*TEXT_COLUMNS, "id|definitions?|descriptions?|category|concept id|subject id")
+_ID_COLUMNS = (r"new (id|code)", r"(term )?(id|identifier|curie|iri|uri)", r"(term )?code")
+_SYNONYM_COLUMNS = (
+    r"((exact )?synonyms?|alias(es)?|(alt|alternative|alternate|other) ?(label|name)s?) ?\d*",
+)
 _NO_DELIMITER = "\x1f"
 
 
@@ -35,6 +40,8 @@ class Terms(NamedTuple):
     layout: str  # describes what was read
     rows: Sequence[int] = ()  # as TextTable.lines
     columns: Sequence[tuple[str, list[str]]] = ()  # every other column, with its name or ""
+    ids: Sequence[str] = ()  # "" where a term has none
+    synonyms: Sequence[tuple[str, ...]] = ()
 
 
 def read_columns(
@@ -53,78 +60,87 @@ def read_terms(
     *,
     encoding: str | None = None,
     sheet: str | int | None = None,
-    term_column: str | None = None,
-    definition_column: str | None = None,
+    term_column: str | int | None = None,
+    definition_column: str | int | None = None,
+    id_column: str | int | None = None,
+    synonym_column: str | int | None = None,
     defined: bool = True,
 ) -> Terms:
     """Read terms from a text file with one on each line, a table or a data frame.
 
-    A column is given by name or by number from 0. Definitions are read only if `defined`.
+    A column is given by name or by number from 0, or as "" for none. Definitions and synonyms are
+    read only if `defined`.
     """
-    chosen = [str(name) for name in (term_column, definition_column) if name is not None]
+    given = (term_column, definition_column, id_column, synonym_column)
+    chosen = [str(name) for name in given if name not in (None, "")]
     table = _open(source, encoding, sheet, is_table=bool(chosen))
     if table.delimiter == "\n":
         rows = [row for part in table.parts() for row in rows_of(part)]
-        texts, lines = [row.cells[0] for row in rows], [row.line for row in rows]
-        return _not_empty(table, Terms(texts, [""] * len(texts), "one to a line", lines, []))
+        texts, lines, blank = [r.cells[0] for r in rows], [r.line for r in rows], [""] * len(rows)
+        terms = Terms(texts, blank, "one to a line", lines, [], blank, [()] * len(rows))
+        return _not_empty(table, terms)
     found = _to_columns(table, chosen)
     names, columns = found.names, found.columns
     definitions = [i for i, name in enumerate(names) if schemas.parse(name).kind == "definition"]
-    if definition_column is not None:
-        definitions = [_find(found, str(definition_column))]
+    definitions = _chosen(found, definition_column, definitions)
     term = (
         _text_column(found, definitions) if term_column is None else _find(found, str(term_column))
     )
-    definitions = [column for column in definitions if column != term and defined]
-    if len(definitions) > 1:
-        raise _ambiguous(found, definitions, "definitions", "definition_column")
-    _check(found, term, "text")
-    for column in definitions:
-        table.check(columns[column], found.lines, names[column] if names else column)
+    roles = {
+        "definitions": definitions if defined else [],
+        "ids": _chosen(found, id_column, find_columns(names, _ID_COLUMNS)[:1]),
+        "synonyms": _chosen(
+            found, synonym_column, find_columns(names, _SYNONYM_COLUMNS) if defined else []
+        ),
+    }
+    roles = {role: [column for column in some if column != term] for role, some in roles.items()}
+    if len(roles["definitions"]) > 1:
+        raise _ambiguous(found, roles["definitions"], "definitions", "definition_column")
+    check_column(found, term, "text")
+    for column in chain(*roles.values()):
+        check_column(found, column, "")
     kept = [row for row, text in enumerate(columns[term]) if text]
     # A cell that has no text is not carried into the answers.
     cells = [["" if "\0" in column[row] else column[row] for row in kept] for column in columns]
-    shown = [quoted(names[column]) if names else column for column in (term, *definitions)]
+    definition_cells, id_cells = (
+        cells[roles[role][0]] if roles[role] else [""] * len(kept)
+        for role in ("definitions", "ids")
+    )
     terms = Terms(
         list(map(values.unguard, cells[term])),
-        cells[definitions[0]] if definitions else [""] * len(kept),
-        ", with definitions from ".join(f"column {name}" for name in shown),
+        definition_cells,
+        _layout(names, term, roles),
         [found.lines[row] for row in kept],
         [(names[i] if names else "", column) for i, column in enumerate(cells) if i != term],
+        _ids(id_cells),
+        [
+            tuple(name for i in roles["synonyms"] for name in values.split(_value(cells[i][row])))
+            for row in range(len(kept))
+        ],
     )
     return _not_empty(table, terms)
 
 
-def read_labelled(
-    source: Any, *, encoding: str | None = None, unlabelled: bool = False
-) -> list[tuple[str, str]]:
-    """Read texts, each with its concept's id or label. `unlabelled` keeps those with neither."""
-    found = read_columns(source, encoding=encoding)
-    path, names = found.table.source, found.names
-    used = [i for i in range(len(found.columns)) if not names or names[i] or len(names) == 2]
-    text = find_columns(names, TEXT_COLUMNS)[:1]
-    # An id that comes before the text, with more columns after it, is the row's own.
-    others = [
-        "" if i in text or (len(used) > 2 and [i] < text and normalise(name) == "id") else name
-        for i, name in enumerate(names)
-    ]
-    concept = find_columns(others, CONCEPT_COLUMNS)
-    if len(used) == 2:
-        text = text or [i for i in used if i not in concept[:1]][:1]
-        concept = [i for i in used if i not in text]
-    if not text or len(concept) != 1:
-        problem = "it needs a column of texts and one of their concepts"
-        raise FileError(path, f"{problem}: head them 'text' and 'concept id'")
-    _check(found, text[0], "text")
-    _check(found, concept[0], "" if unlabelled else "concept")
-    texts, labels = found.columns[text[0]], values.restore_ints(found.columns[concept[0]])
-    pairs = zip(map(values.unguard, texts), map(values.unguard, labels), strict=True)
-    kept = [(text, label) for text, label in pairs if text and (label or unlabelled)]
-    if not kept:
-        raise FileError(path, "no row has a text and its concept: is this the right file?")
-    if find_columns(names, ("rank",)) and len(dict(kept)) < len(set(kept)):
-        raise FileError(path, "it ranks several concepts for one text: keep only the right rows")
-    return kept
+def _ids(cells: list[str]) -> list[str]:
+    """pandas writes 12 as 12.0, but only in a column that has a gap."""
+    ids = list(map(_value, cells))
+    return ids if all(ids) else values.restore_ints(ids)
+
+
+def _chosen(found: TextTable, given: str | int | None, default: list[int]) -> list[int]:
+    return default if given is None else [] if given == "" else [_find(found, str(given))]
+
+
+def _value(cell: str) -> str:
+    return "" if cell in values.NULLS else values.unguard(cell)
+
+
+def _layout(names: list[str], term: int, roles: dict[str, list[int]]) -> str:
+    def shown(columns: list[int]) -> str:
+        return "column " + " and ".join(quoted(names[i]) if names else str(i) for i in columns)
+
+    others = [f"{role} from {shown(columns)}" for role, columns in roles.items() if columns]
+    return shown([term]) + (f", with {', '.join(others)}" if others else "")
 
 
 def _open(given: Any, encoding: str | None, sheet: str | int | None, *, is_table: bool) -> Table:
@@ -144,7 +160,7 @@ def _open(given: Any, encoding: str | None, sheet: str | int | None, *, is_table
     if not (is_table or is_headed or has_tabs or source.suffix in (".csv", ".tsv")):
         return Table(source.path, "\n", _lines(source.blocks()))
     # Under a lone "term", a comma in a few rows is part of them.
-    is_lone = top and not re.search("[,;]", top[0]) and find_columns(top[:1], TEXT_COLUMNS)
+    is_lone = bool(find_columns(top[:1], TEXT_COLUMNS)) and not re.search("[,;]", top[0])
     is_lone = is_lone and 2 * sum(delimiter in line for line in top) < len(top) - 1
     is_doubtful = is_lone or source.suffix == ".tsv" or delimiter == "|"
     if delimiter == " " or (is_doubtful and not (is_table or is_headed or has_tabs)):
@@ -165,7 +181,8 @@ def _has_header(top: list[str], delimiter: str) -> bool:
         if len(names) < 2 or not find_columns(names, TEXT_COLUMNS):
             continue
         is_even = all(below.count(delimiter) >= len(names) - 1 for below in top[index:-1])
-        if schemas.count_known(names) == len(names) and (index == 0 or is_even):
+        titles = sum(delimiter in above for above in top[:index] if not above.startswith("#"))
+        if schemas.count_known(names) == len(names) and (index == 0 or (is_even and titles <= 1)):
             return True
         # "Products, dairy" is an inverted heading.
         is_inverted = line[0].isupper() and re.fullmatch(r"[^,]+(, [a-z][^,]*)+", line)
@@ -250,7 +267,7 @@ def _ambiguous(found: TextTable, columns: list[int], what: str, option: str) -> 
     return FileError(found.table.source, problem)
 
 
-def _check(found: TextTable, column: int, required: str) -> None:
+def check_column(found: TextTable, column: int, required: str) -> None:
     """Refuse unreadable cells, and warn of the rows that lack what is `required`."""
     cells = found.columns[column]
     found.table.check(cells, found.lines, found.names[column] if found.names else column)

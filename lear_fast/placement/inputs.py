@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..io.files import PathLike
-from ..io.terms import read_labelled
+from ..io.labels import read_examples
 from ..lexicon.concept import Concept
 from ..lexicon.taxonomy import Taxonomy, hierarchy_of
 from ..numerics.rows import Array
@@ -83,7 +83,7 @@ def as_examples(examples: Any, taxonomy: Taxonomy) -> list[tuple[str, int]]:
     if examples is None:
         return []
     if isinstance(examples, str | os.PathLike) or _is_table(examples):
-        examples = read_labelled(examples)
+        examples = read_examples(examples, taxonomy)
     pairs = examples.items() if hasattr(examples, "items") else examples
     rows = {id: row for row, id in enumerate(taxonomy)}
     found: dict[tuple[str, int], None] = {}

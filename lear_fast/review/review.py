@@ -1,139 +1,297 @@
-"""A Placer's answers laid out for people and programs: as lines, as a table, and as JSON."""
+"""The public interface for reviewing a Placer's answers and acting on them."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
 
-from ..lexicon.taxonomy import Taxonomy
-from ..placement.answers import Suggestion
+from ..io.files import PathLike, as_path, same_file
+from ..lexicon.taxonomy import Taxonomy, extended
 from ..placement.inputs import Within
 from ..placement.placer import Placer
-from ..placement.report import Accuracy
-from ..support.checks import check_int
 from ..support.messages import printable
+from . import export, layouts, queries, updates
+from .decisions import as_decisions
+from .entries import Results
+from .inputs import as_inputs
 
-_COLUMNS = ("term", "rank", "id", "label", "path", "probability")
-_EDGE_COLUMNS = ("term_id", "parent_id", "parent_path", "parent_probability")
+# A data frame is iterable, so these cover it.
+Texts: TypeAlias = PathLike | Iterable[Any]
+Decisions: TypeAlias = PathLike | Mapping[Any, Any] | Iterable[Sequence[Any]] | None
 
 
-def path_text(labels: Iterable[str]) -> str:
-    return " > ".join(labels)
+class Review:
+    """A Placer's answers for a batch of inputs, ready to be saved, reviewed and applied.
 
+    This is the Python form of the `place`, `match`, `audit` and `align` commands. Create one with
+    the class method of the same name. Printing it lists the answers.
 
-@dataclass(frozen=True)
-class Entry:
-    """A term with its answers. `probability` is the first one's, or a doubted edge's own."""
+    Examples
+    --------
+    >>> import lear_fast as lf
+    >>> from lear_fast.data import sample, sample_taxonomy
+    >>> placer = lf.Placer(sample()[0]).fit(sample_taxonomy())
+    >>> review = lf.Review.place(placer, ["beagle", "cherry"], k=1)
+    >>> print(review)
+    beagle
+      ...  animal > mammal > dog
+    cherry
+      ...  food > fruit
+    >>> review.save("review.html")
+    >>> grown = review.update(decisions={"beagle": "dog"})
+    >>> grown.path(grown.find("beagle")[0])
+    ('animal', 'mammal', 'dog', 'beagle')
+    """
 
-    term: str
-    suggestions: Sequence[Suggestion]
-    probability: float
-    definition: str = ""
-    edge: tuple[str, str] | None = None  # the ids of a doubted leaf and its parent
+    _results: Results
+    _inputs: list[Any]  # what must not be overwritten
+
+    def __init__(self) -> None:
+        raise TypeError("create a Review with Review.place, .match, .audit or .align")
+
+    @classmethod
+    def _create(cls, results: Results, placer: Placer, *inputs: Any) -> "Review":
+        review = cls.__new__(cls)
+        review._results, review._inputs = results, _files(placer.get_params()["encoder"], *inputs)
+        return review
+
+    @classmethod
+    def place(
+        cls,
+        placer: Placer,
+        terms: Texts,
+        *,
+        k: int = 5,
+        definitions: Iterable[str | None] | Mapping[str, str] | None = None,
+        within: Within = None,
+        jointly: bool = False,
+        term_column: str | int | None = None,
+        definition_column: str | int | None = None,
+        id_column: str | int | None = None,
+        synonym_column: str | int | None = None,
+        sheet: str | int | None = None,
+        encoding: str | None = None,
+    ) -> "Review":
+        """Suggest parents for new terms.
+
+        Parameters
+        ----------
+        placer : Placer
+            A fitted Placer.
+        terms : path, data frame or list of str
+            A text file with one term per line, a table, or the terms themselves. A table's other
+            columns are carried into the outputs. New concepts keep its `id` and `synonyms`.
+        k, within, jointly
+            As in `Placer.place`.
+        definitions : list or mapping, optional
+            As in `Placer.place`. They replace those of a table.
+        term_column, definition_column, id_column, synonym_column : str or int, optional
+            A table's columns, by name or by number from 0. By default the header decides. For all
+            but the terms, "" means that no column is used.
+        sheet : str or int, optional
+            The sheet of a workbook, by name or by number from 0.
+        encoding : str, optional
+            The file's encoding. The default is UTF-8.
+
+        Returns
+        -------
+        Review
+
+        Raises
+        ------
+        ValueError
+            If the terms cannot be read, or the Placer is not fitted.
+        """
+        inputs = as_inputs(
+            terms,
+            defined=True,
+            term_column=term_column,
+            definition_column=definition_column,
+            id_column=id_column,
+            synonym_column=synonym_column,
+            sheet=sheet,
+            encoding=encoding,
+        )
+        return cls._create(
+            queries.place(placer, inputs, definitions, k, within, jointly), placer, terms
+        )
+
+    @classmethod
+    def match(
+        cls,
+        placer: Placer,
+        texts: Texts,
+        *,
+        k: int = 5,
+        within: Within = None,
+        leaves_only: bool = False,
+        term_column: str | int | None = None,
+        id_column: str | int | None = None,
+        sheet: str | int | None = None,
+        encoding: str | None = None,
+    ) -> "Review":
+        """Find the concepts that texts name.
+
+        The decisions downloaded from its page can be given to `Placer.fit` as `examples`.
+
+        Parameters
+        ----------
+        placer : Placer
+            A fitted Placer.
+        texts : path, data frame or list of str
+            As `terms` in `place`.
+        k, within, leaves_only
+            As in `Placer.match`.
+        term_column, id_column, sheet, encoding
+            As in `place`.
+
+        Returns
+        -------
+        Review
+
+        Raises
+        ------
+        ValueError
+            If the texts cannot be read, or the Placer is not fitted.
+        """
+        inputs = as_inputs(
+            texts,
+            defined=False,
+            term_column=term_column,
+            id_column=id_column,
+            sheet=sheet,
+            encoding=encoding,
+        )
+        return cls._create(queries.match(placer, inputs, k, within, leaves_only), placer, texts)
+
+    @classmethod
+    def audit(
+        cls, placer: Placer, *, top: int = 100, k: int = 3, within: Within = None
+    ) -> "Review":
+        """List the leaves for which another parent looks better, most doubtful first.
+
+        Parameters
+        ----------
+        placer : Placer
+            A fitted Placer.
+        top : int, default 100
+            The largest number of edges to list.
+        k, within
+            As in `Placer.audit`.
+
+        Returns
+        -------
+        Review
+        """
+        return cls._create(queries.audit(placer, top, k, within), placer)
 
     @property
-    def existing(self) -> tuple[str, ...]:
-        return self.suggestions[0].existing if self.suggestions and not self.edge else ()
+    def summary(self) -> str:
+        """One sentence that counts the inputs and the kinds of answer."""
+        return self._results.summary
 
+    def save(
+        self,
+        path: PathLike,
+        *,
+        accept: float | None = None,
+        prefixes: Mapping[str, str] | None = None,
+    ) -> None:
+        """Write the answers as a table, as the review page, or as SSSOM.
 
-@dataclass(frozen=True)
-class Review:
-    """`accuracy` is what held-out questions of this kind gave."""
+        Parameters
+        ----------
+        path : path
+            Its suffix selects the format. `.csv`, `.tsv` and `.xlsx` have a row per suggestion,
+            with the columns `term`, `rank`, `id`, `label`, `path` and `probability`, followed by
+            the input's `row` and other columns. `.html` is the review page, which includes the
+            whole taxonomy. `.sssom.tsv`, for `match` and `align`, has the known pairs and the
+            first suggestion for every other input.
+        accept : float, optional
+            For SSSOM only: leave out suggestions with a lower probability.
+        prefixes : dict, optional
+            For SSSOM only: the IRI of each prefix. Plain ids get the prefixes "source" and
+            "target", and a prefix that is not given gets an IRI under `urn:lear-fast:`.
 
-    job: Literal["place", "match", "audit"]
-    taxonomy: Taxonomy
-    entries: list[Entry]
-    accuracy: Accuracy
-    summary: str
+        Raises
+        ------
+        ValueError
+            If the suffix is unknown, or `path` is a file that the review was made from.
+        OSError
+            If the file cannot be written.
+        """
+        updates.check_accept(accept)
+        format = export.output_format(path, self._results.task)
+        if format != "sssom" and (accept is not None or prefixes):
+            raise ValueError("accept= and prefixes= apply only to a file named .sssom.tsv")
+        self._refuse_inputs(path)
+        export.save(self._results, path, accept, prefixes)
 
-    def rows(self) -> Iterator[Sequence[str]]:
-        """A header, and a row for each suggestion. A term that has none keeps a row."""
-        yield _COLUMNS + _EDGE_COLUMNS * (self.job == "audit")
-        for entry in self.entries:
-            edge = entry.edge and (
-                *entry.edge,
-                self.path(entry.edge[1]),
-                f"{entry.probability:.6g}",
-            )
-            for rank, found in enumerate(entry.suggestions, 1):
-                concept = found.id, found.label, path_text(found.path)
-                yield entry.term, str(rank), *concept, f"{found.probability:.6g}", *(edge or ())
-            if not entry.suggestions:
-                yield entry.term, *[""] * 5, *(edge or ())
+    def to_dicts(self) -> list[dict[str, Any]]:
+        """Return the answers as plain data, as `--json` prints them.
 
-    def to_json(self) -> list[dict[str, Any]]:
-        return [
-            {"term": entry.term}
-            | (
-                {"id": entry.edge[0], "parent": entry.edge[1], "probability": entry.probability}
-                if entry.edge
-                else {"existing": entry.existing}
-            )
-            | {"suggestions": list(map(asdict, entry.suggestions))}
-            for entry in self.entries
-        ]
+        Returns
+        -------
+        list of dict
+            Each has the `term` and its `suggestions`, with the fields of `Suggestion`. For `place`
+            and `match` it also has `existing`, the input's `row` (its line in a file, or its
+            position from 1) and its other `columns`. For `audit` it has the `id`, `parent` and
+            `probability` of the `Doubt`, and for `align` the source's `id` and `path`.
+        """
+        return layouts.records(self._results)
 
-    def path(self, id: str) -> str:
-        return path_text(self.taxonomy.path(id))
+    def update(self, *, accept: float | None = None, decisions: Decisions = None) -> Taxonomy:
+        """Return the taxonomy with the accepted and the chosen terms added.
+
+        A repeated term is added once, unless its definitions or its decisions differ. A new concept
+        keeps the id that it was given. Otherwise its id is its path or label, if the taxonomy's ids
+        are those, or else `new-1`, `new-2` and so on.
+
+        Parameters
+        ----------
+        accept : float, optional
+            Add each undecided term whose first parent has at least this probability, unless the
+            taxonomy already has its name, or that parent is a new term that is not added.
+        decisions : path, data frame, dict or list of tuples, optional
+            The file downloaded from the page, or any UTF-8 table with the columns `term` and `id`.
+            The `id` names the parent, which may be another of the terms; an empty one leaves the
+            term out. Several rows give several parents. The optional column `row` tells repeated
+            terms apart, and `synonym` in `add_as` makes the term a synonym of the concept. Tuples
+            are `(term, parent)` or `(term, concept, "synonym")`, where a term is a text or a row.
+
+        Returns
+        -------
+        Taxonomy
+            A new taxonomy, in which the new concepts come last.
+
+        Raises
+        ------
+        ValueError
+            If this is not a review of `place`, or a decision is ambiguous, makes a cycle, or has
+            a new parent that is not added.
+        KeyError
+            If a decision names an unknown concept.
+        """
+        taxonomy = self._results.taxonomy
+        return extended(taxonomy, self._additions(accept, decisions).changes(taxonomy))
 
     def __str__(self) -> str:
-        lines = []
-        for entry in self.entries:
-            notes = [f"already at {self.path(id)}" for id in entry.existing if self.job == "place"]
-            if entry.edge:
-                notes = [f"now under {self.path(entry.edge[1])}: {entry.probability:.2f}"]
-            lines.append(entry.term + "".join(f"  ({note})" for note in notes))
-            lines += [
-                f"  {found.probability:.2f}  {path_text(found.path)}"
-                + f"  [{found.id}]" * (found.id not in (found.label, path_text(found.path)))
-                for found in entry.suggestions
-            ] or ["  no suggestion"]
-        return "\n".join(map(printable, lines))
+        return "\n".join(layouts.lines(self._results))
+
+    def __repr__(self) -> str:
+        return f"<Review: {self.summary.removesuffix('.')}>"
+
+    def _additions(self, accept: float | None, decisions: Decisions) -> updates.Additions:
+        results = self._results
+        if results.task != "place":
+            raise ValueError(f"only a review of place can add terms, and this is of {results.task}")
+        if accept is None and decisions is None:
+            raise ValueError("give accept=, decisions= or both, to say which terms to add")
+        return updates.additions(results.taxonomy, results.entries, accept, as_decisions(decisions))
+
+    def _refuse_inputs(self, path: PathLike, *others: Any) -> None:
+        if any(same_file(path, file) for file in self._inputs + _files(*others)):
+            raise ValueError(f"{printable(path)} is also an input: give another name")
 
 
-def of_places(
-    placer: Placer, terms: list[str], definitions: list[str], k: int = 5, within: Within = None
-) -> Review:
-    found = placer.place(terms, k=k, definitions=definitions, within=within)
-    entries = list(map(_entry, terms, found, definitions))
-    accuracy = _place_accuracy(placer, definitions)
-    return Review("place", placer.taxonomy, entries, accuracy, _summary(placer, entries, "term"))
-
-
-def of_matches(placer: Placer, texts: list[str], k: int = 5, within: Within = None) -> Review:
-    entries = list(map(_entry, texts, placer.match(texts, k=k, within=within)))
-    summary = _summary(placer, entries, "text")
-    return Review("match", placer.taxonomy, entries, placer.report.match, summary)
-
-
-def of_doubts(placer: Placer, top: int = 100, k: int = 3, within: Within = None) -> Review:
-    """The `top` most doubtful edges, among those for which another parent looks better."""
-    tree, edges = placer.taxonomy, placer.audit(k=k, within=within)
-    doubts = [doubt for doubt in edges if doubt.suggested]
-    entries = [
-        Entry(tree[d.id].label, d.suggested, d.probability, tree[d.id].definition, (d.id, d.parent))
-        for d in doubts[: check_int("top", top, 1)]
-    ]
-    summary = f"Another parent looks better for {len(doubts):,} of {len(edges):,} edges of leaves."
-    if len(entries) < len(doubts):
-        summary += f" The {len(entries):,} most doubtful are listed."
-    accuracy = _place_accuracy(placer, [tree[edge.id].definition for edge in edges])
-    return Review("audit", tree, entries, accuracy, summary)
-
-
-def _entry(term: str, found: list[Suggestion], definition: str = "") -> Entry:
-    return Entry(term, found, found[0].probability if found else 0.0, definition)
-
-
-def _place_accuracy(placer: Placer, definitions: list[str]) -> Accuracy:
-    mostly = 2 * sum(map(bool, definitions)) > len(definitions)
-    return (placer.report.place_defined if mostly else None) or placer.report.place
-
-
-def _summary(placer: Placer, entries: list[Entry], noun: str) -> str:
-    plural = "s" * (len(entries) != 1)
-    parts = [f"{len(entries):,} {noun}{plural} against {len(placer.taxonomy):,} concepts"]
-    if known := sum(bool(entry.existing) for entry in entries):
-        parts.append(f"{known:,} already in the taxonomy")
-    if lost := sum(not entry.suggestions for entry in entries):
-        parts.append(f"{lost:,} with no suggestion")
-    return "; ".join(parts) + "."
+def _files(*values: Any) -> list[Any]:
+    return [as_path(value).absolute() for value in values if isinstance(value, str | os.PathLike)]

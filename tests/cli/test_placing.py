@@ -11,6 +11,7 @@ import pytest
 import lear_fast as lf
 from lear_fast import data
 from lear_fast.cli import main
+from lear_fast.encoders.encoder import Encoder
 
 TERMS = ["beagle", "cherry", "motorcycle", "qqqq", "Cat"]
 HEADER = ["term", "rank", "id", "label", "path", "probability"]
@@ -61,11 +62,11 @@ def test_the_command_gives_what_python_gives(run, placer, job):
     assert [answer["suggestions"] for answer in shown["answers"]] == plain(expected)
     assert shown["answers"][-1]["existing"] == ["animal > mammal > cat"]
     header, *table = rows("a.csv")
-    assert header == HEADER and rows("a.tsv")[1:] == table and len(table) == 9
+    assert header == [*HEADER, "row"] and rows("a.tsv")[1:] == table and len(table) == 9
     best = expected[0][0]
     assert table[0][:5] == ["beagle", "1", best.id, best.label, " > ".join(best.path)]
     assert float(table[0][5]) == pytest.approx(best.probability, 1e-5)
-    assert table[6] == ["qqqq", "", "", "", "", ""]
+    assert table[6] == ["qqqq", "", "", "", "", "", "4"]
 
 
 def test_the_terminal_has_answers_and_the_report(run, placer):
@@ -134,6 +135,65 @@ def test_decisions_as_a_spreadsheet_saves_them(run):
     assert "added: 'café'" in run(command + " --decisions-encoding cp1252")
 
 
+@pytest.mark.parametrize("written", ["250.0", "250", "T1 "])
+def test_an_id_is_looked_up_as_written(run, written):
+    codes = {"250": "fruit", "250.0": "apple", "T1 ": "dog"}
+    lf.Taxonomy(lf.Concept(id, label) for id, label in codes.items()).save("codes.json")
+    Path("d.csv").write_text(f"term,id\ncherry,{written}\n")
+    files = "codes.json terms.txt --encoder glove.npz --json"
+    assert run(f"place {files} --decisions d.csv --update a.csv")["added"][0]["parents"] == [
+        written
+    ]
+    assert run(f"match {files} --examples d.csv")["answers"][1]["suggestions"][0]["id"] == written
+
+
+def test_update_reports_new_synonyms(run):
+    Path("d.csv").write_text("term,id,add_as\nbeagle,dog,synonym\n")
+    shown = run("place model.npz terms.txt --decisions d.csv --update new.csv --json")
+    assert shown["added_synonyms"] == [{"id": "animal > mammal > dog", "synonym": "beagle"}]
+    assert not shown["added"] and lf.Taxonomy.load("new.csv").find("beagle")[0].label == "dog"
+
+
+@pytest.mark.parametrize("name", ["own.csv", "own.json", "own.xlsx", "own.ttl"])
+def test_a_saved_model_never_updates_over_its_source_file(run, placer, name):
+    pytest.importorskip({"xlsx": "openpyxl", "ttl": "rdflib"}.get(name[4:], "csv"))
+    command = f"place model.npz terms.txt --accept 0 --update {name}"
+    run(command)
+    run(command)
+    Path("terms.txt").write_text("cherry")
+    run(command)
+    assert "loses 2 concepts that the model lacks: 'beagle'" in run.err
+    lf.Taxonomy([*placer.taxonomy.values(), lf.Concept("F9", "kiwi", "food")]).save(name)
+    assert "would be lost ('kiwi')" in run(command, 1) and "F9" in lf.Taxonomy.load(name)
+
+
+def test_a_saved_model_never_updates_over_other_columns(run):
+    Path("own.csv").write_text(text := "id,label,parents,owner\n1,food,,Sales\n2,fruit,1,Sales\n")
+    assert "source file" in run("place model.npz terms.txt --accept 0 --update own.csv", 1)
+    assert Path("own.csv").read_text() == text
+
+
+def test_refitting_encodes_only_new_texts(run, monkeypatch):
+    Path("tree.txt").write_text(Path("tree.txt").read_text() + "food > fruit > melon\n")
+    Path("known.csv").write_text("title,category\nguitar,hat\n")
+    Path("t.txt").write_text("guitar\n")
+    fresh = run("match tree.txt t.txt --encoder glove.npz --examples known.csv --seed 2 --json")
+    encoded, encode = [], Encoder.__call__
+
+    def counting(self, texts, *rest):
+        encoded.extend(texts)
+        return encode(self, texts, *rest)
+
+    monkeypatch.setattr(Encoder, "__call__", counting)
+    monkeypatch.setattr(Encoder, "verify", lambda *_, **__: None)  # it encodes a few known texts
+    assert (
+        run("match tree.txt t.txt --reuse model.npz --examples known.csv --seed 2 --json") == fresh
+    )
+    assert sorted(encoded) == ["guitar", "melon"]
+    shown = run("match model.npz t.txt --examples known.csv --json")
+    assert shown["answers"][0]["suggestions"][0]["label"] == "hat" and encoded[2:] == ["guitar"]
+
+
 def test_users_text_stays_text(run):
     terms = ["=dog+1", "@cat", "-dog", "\x1b[31m dog", "dog \u202e k=2"]
     lf.Taxonomy([lf.Concept("=1", "+animal \x07"), lf.Concept("2", "cow", "=1")]).save("odd.json")
@@ -160,7 +220,7 @@ def test_users_text_stays_text(run):
         ("place tree.txt terms.txt --update new.csv", "--update NEW goes with"),
         ("place tree.txt terms.txt --accept 90 --update new.csv", "from 0 to 1"),
         ("place tree.txt terms.txt --accept nan --update new.csv", "from 0 to 1"),
-        ("place tree.txt terms.txt -o a.xlsx", "use .csv, .tsv or .html"),
+        ("place tree.txt terms.txt -o a.docx", "use .csv, .tsv, .xlsx, .html or .sssom.tsv"),
         ("place tree.txt terms.txt -o absent/a.csv", "cannot write"),
         ("place tree.txt terms.txt --within plants", "error: no concept has the id or name"),
         ("place model.npz terms.txt --sheet 2", "for TERMS, --terms-sheet"),
@@ -168,7 +228,15 @@ def test_users_text_stays_text(run):
         ("place tree.txt terms.txt --term-column name", "no column 'name'"),
         ("place tree.txt absent.txt", "absent.txt"),
         ("place tree.txt", "give TERMS"),
-        ("match model.npz terms.txt --examples terms.txt", "--examples is for fitting"),
+        ("match model.npz terms.txt --seed 1", "--seed is for fitting"),
+        ("match model.npz terms.txt --reuse model.npz", "--reuse is for fitting"),
+        ("match tree.txt --reuse model.npz --save model.npz", "also an input"),
+        ("match model.npz --save glove.npz", "also an input"),
+        ("match tree.txt --reuse model.npz --save glove.npz", "also an input"),
+        ("match tree.txt terms.txt -o a.csv --accept 0.5", "only to SSSOM"),
+        ("match tree.txt terms.txt -o a.sssom.tsv --prefix source", "give NAME=IRI"),
+        ("place tree.txt terms.txt -o a.sssom.tsv", "SSSOM is for match and align"),
+        ("place tree.txt terms.txt --decisions link.csv --update a.csv", "head them 'term'"),
         ("place glove.npz terms.txt", "holds vectors"),
     ],
 )

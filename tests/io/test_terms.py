@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from lear_fast.io.terms import read_labelled, read_terms
+from lear_fast.io.terms import read_terms
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -104,36 +104,18 @@ def test_an_unclear_file_names_the_remedy(write, text, name, message):
         read_terms(write(text, name))
 
 
-@pytest.mark.parametrize(
-    ("header", "row"),
-    [
-        ("", "{t}\tc{i}"),
-        ("text,label", "{t},c{i}"),
-        ("id,text", "c{i},{t}"),
-        ("category,Artikel", "c{i},{t}"),
-        ("id,text,label", "{i},{t},c{i}"),
-        ("id,title,category,category_id", "{i},{t},x,c{i}"),
-        ("term,rank,id,label,path", "{t},1,c{i},x,y"),
-    ],
-)
-def test_each_table_gives_the_same_examples(write, header, row):
-    pairs = [(term, f"c{i}") for i, term in enumerate(TERMS)]
-    assert read_labelled(write(table(header, row))) == pairs
+def test_ids_and_synonyms(write):
+    text = "Code,term,Synonym 1,synonym 2,synonym type\n250.0,tea,cha|chai,char,exact\n"
+    terms = read_terms(write(text, "a.csv"))
+    assert (terms.ids, terms.synonyms) == (["250.0"], [("cha", "chai", "char")])
+    assert read_terms(write(text + "NULL,pear,,-,\n", "a.csv"))[-2:] == (
+        ["250", ""],
+        [("cha", "chai", "char"), ()],
+    )
+    unread = read_terms(write(text, "a.csv"), id_column="", synonym_column=3)
+    assert (unread.ids, unread.synonyms) == ([""], [("char",)])
 
 
-def test_examples_that_are_not_labelled(write):
-    path = write("term,id\n'=a,'-1\nb,\n")
-    assert read_labelled(path, unlabelled=True) == [("=a", "-1"), ("b", "")]
-    with pytest.warns(UserWarning, match="line 3: a row with no concept"):
-        assert read_labelled(path) == [("=a", "-1")]
-    with pytest.raises(ValueError, match="keep only the right rows"):
-        read_labelled(write("term,rank,id\na,1,x\na,2,y\n"))
-    with pytest.raises(ValueError, match="no row has"):
-        read_labelled(write("term,id\n"))
-    with pytest.raises(ValueError, match="head them 'text' and 'concept id'"):
-        read_labelled(write("tea\nmilk\n"))
-
-
-def test_concept_ids_that_pandas_made_floats(write):
-    path = write("text,concept id\ntea,12.0\nsaw,\npear,7.0\n", "a.csv")
-    assert read_labelled(path, unlabelled=True) == [("tea", "12"), ("saw", ""), ("pear", "7")]
+def test_a_later_line_of_a_list_is_not_taken_for_a_header(write):
+    lines = ["tea,green", "pots,pans", "nuts,salted", "label,tag", "salt,fine", "oil,olive"]
+    assert read_terms(write("\n".join(lines))).texts == lines

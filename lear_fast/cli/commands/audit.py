@@ -2,18 +2,19 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ...review.review import of_doubts
+from ...review.review import Review
 from ...support.checks import check_int
 from .. import placing, shared
 
 
 def declare(parser: ArgumentParser) -> None:
-    placing.declare(parser, k=3)
+    placing.declare(parser, "audit")
     parser.add_argument("--top", type=int, default=100, help="edges to list (default: 100)")
 
 
 def run(args: Namespace) -> shared.Output:
     check_int("--top", args.top, 1)
-    placing.check_outputs(args)
-    placer = placing.fitted(args)
-    return placing.output(args, placer, of_doubts(placer, args.top, args.k, args.within))
+    placing.check_outputs(args, "audit")
+    placer = placing.fitted_placer(args)
+    review = Review.audit(placer, top=args.top, k=args.k, within=args.within)
+    return placing.output(args, placer, review)

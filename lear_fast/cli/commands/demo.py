@@ -8,7 +8,7 @@ from ...data import sample, sample_taxonomy
 from ...lear.specialiser import specialise
 from ...manifold.refining import refine
 from ...placement.placer import Placer
-from ...review.review import path_text
+from ...review.entries import path_text
 from ...space.vectors import Vectors
 from .. import shared
 

@@ -1,51 +1,88 @@
 """Suggest parents in a taxonomy for new terms."""
 
+import warnings
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
+from ...io import archive
 from ...io.files import FileError, plain_suffix
 from ...io.taxonomy.export import WRITABLE
-from ...io.terms import read_labelled
 from ...lexicon.taxonomy import Taxonomy
-from ...review import updates
-from ...review.review import of_places
+from ...review.decisions import as_decisions, resolve
+from ...review.overwriting import check_replaceable
+from ...review.review import Review
 from ...support.messages import preview, printable
 from .. import placing, shared
 from ..messages import in_flags
 
 
 def declare(parser: ArgumentParser) -> None:
-    placing.declare(parser, k=5, terms="the new terms, perhaps with definitions", definitions=True)
+    placing.declare(parser, "place", terms="the new terms, optionally with definitions")
+    together = "consider the terms together, so that one may go under another"
+    parser.add_argument("--jointly", action="store_true", help=together)
     group = parser.add_argument_group("adding the terms")
-    group.add_argument("--update", metavar="NEW", help="write the taxonomy with terms added")
-    sure = "add those whose first parent has at least this probability"
+    sure = "add the terms whose first parent has at least this probability"
     group.add_argument("--accept", type=float, metavar="P", help=sure)
-    chosen = "add those chosen on the review page, whatever --accept says of them"
+    chosen = "apply the decisions from the review page, which override --accept"
     group.add_argument("--decisions", metavar="FILE", help=chosen)
-    group.add_argument("--decisions-encoding", metavar="NAME", help="by default UTF-8")
+    group.add_argument("--decisions-encoding", metavar="NAME", help="default: UTF-8")
+    plain = "write the taxonomy with the terms added, as a plain table, JSON or SKOS"
+    group.add_argument("--update", metavar="NEW", help=plain)
 
 
 def run(args: Namespace) -> shared.Output:
-    if bool(args.update) != (args.accept is not None or args.decisions is not None):
-        raise ValueError("--update NEW goes with --accept P or --decisions FILE: give both")
-    placing.check_outputs(args)
+    _check_flags(args)
+    terms = placing.read_terms(args)
+    if terms is None:
+        return placing.output(args, placing.fitted_placer(args), None)
+    with in_flags(encoding="decisions-encoding"):
+        decisions = as_decisions(args.decisions, args.decisions_encoding)
+
+    def check(tree: Taxonomy) -> None:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # they are given when the decisions are applied
+            resolve(decisions, terms.entries, tree)
+        if args.update and archive.is_ours(args.taxonomy):
+            check_replaceable(args.update, tree, terms.entries)
+
+    placer = placing.fitted_placer(args, check)
+    review = Review.place(placer, terms, k=args.k, within=args.within, jointly=args.jointly)
+    # The additions come first, so that a decision that cannot be applied leaves no file behind.
+    grown = {}
+    if args.update:
+        grown[args.update] = review.update(accept=args.accept, decisions=decisions)
+        grown[args.update].save(args.update)
+    result = placing.output(args, placer, review, terms)
+    for path, taxonomy in grown.items():
+        result = _with_additions(result, path, placer.taxonomy, taxonomy)
+    return result
+
+
+def _check_flags(args: Namespace) -> None:
+    if bool(args.update) != (args.accept is not None or bool(args.decisions)):
+        raise ValueError("--update NEW goes with --accept P or --decisions FILE: give one of each")
+    placing.check_outputs(args, "place")
     if args.update and plain_suffix(args.update)[1:] not in WRITABLE:
         raise FileError(args.update, f"end its name in one of .{', .'.join(WRITABLE)}")
-    terms = placing.terms(args)
-    decisions = []
-    if args.decisions:
-        with in_flags(encoding="decisions-encoding"):
-            encoding = args.decisions_encoding
-            decisions = read_labelled(args.decisions, encoding=encoding, unlabelled=True)
-    placer = placing.fitted(args, lambda tree: updates.check(tree, args.accept, decisions))
-    if terms is None:
-        return placing.output(args, placer, None)
-    review = of_places(placer, terms.texts, terms.definitions, args.k, args.within)
-    text, data, _ = placing.output(args, placer, review, terms)
-    if args.update:
-        added = updates.additions(placer.taxonomy, review.entries, args.accept, decisions)
-        Taxonomy([*placer.taxonomy.values(), *added]).save(args.update)
-        text += f"\nsaved {printable(args.update)}, with {len(added):,} of the terms added"
-        text += f": {preview(concept.label for concept in added)}" * bool(added)
-        data |= {"added": list(map(asdict, added)), "saved": [*data["saved"], args.update]}
-    return shared.Output(text, data)
+
+
+def _with_additions(
+    result: shared.Output, path: str, old: Taxonomy, new: Taxonomy
+) -> shared.Output:
+    added = [concept for id, concept in new.items() if id not in old]
+    synonyms = [
+        {"id": id, "synonym": name}
+        for id, concept in old.items()
+        for name in new[id].synonyms[len(concept.synonyms) :]
+    ]
+    line = f"saved {printable(path)}, with {len(added):,} of the terms added"
+    if added:
+        line += f": {preview(concept.label for concept in added)}"
+    if synonyms:
+        line += f"; and {len(synonyms):,} as synonyms: {preview(s['synonym'] for s in synonyms)}"
+    data = {
+        "added": list(map(asdict, added)),
+        "added_synonyms": synonyms,
+        "saved": [*result.data["saved"], path],
+    }
+    return shared.Output(f"{result.text}\n{line}", result.data | data)
