@@ -14,7 +14,8 @@ import lear_fast as lf
 from lear_fast.evaluation import datasets
 
 GROUPS = 5
-BRANCHES = ("disease", "vehicle", "bird", "beverage")
+# The constants were chosen on other branches: disease, vehicle, bird and beverage.
+BRANCHES = ("mammal", "tree", "garment", "drug")
 
 
 def print_calibration(name: str, predicted: np.ndarray, true: np.ndarray) -> None:

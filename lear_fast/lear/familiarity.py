@@ -3,7 +3,8 @@
 Carrying places every vector among the trained words, so an unrelated text can score as high as a
 related one. What still tells them apart is the reconstruction error: the part of a direction that
 its nearest trained words cannot rebuild. It is compared with the errors of trained words that are
-held out and carried as if they were new. This needs no training and no examples of outsiders.
+held out and carried as if they were new, and with those of random directions. This needs no
+training and no examples of outsiders.
 """
 
 from dataclasses import replace
@@ -19,7 +20,15 @@ from .carrying import Carrier
 
 _FOLDS = 20
 _HELD_OUT = 1000  # words, over all the folds that are used
+# Familiarity falls from 1 to 0 between two quantiles of the held-out errors. Lower ones would catch
+# more outsiders, but doubt more words of the field.
+_QUANTILES = (0.85, 0.97)
+# In a tight field, outsiders are far away, so both ends are raised towards these shares of a random
+# direction's error. The limit is for encoders whose texts are all much closer than random vectors.
+_SHARES_OF_RANDOM = (0.64, 0.76)
+_MAX_RAISE = 1.25
 _MIN_ERROR = 0.1  # smaller errors, as in a space of few dimensions, never mark an outsider
+_RANDOM_ROWS = 64
 _BLOCK = 256
 
 
@@ -36,12 +45,14 @@ class Familiarity:
                 inverse = np.linalg.inv(whitening.projection.astype(np.float64))
             self._inverse = Whitening(np.zeros(len(inverse)), 1.0, inverse.astype(np.float32))
         self._trained = self._unwhitened(carrier.directions, threads)
-        usual, high = np.quantile(self._held_out_errors(groups, threads), [0.75, 0.95])
-        self._start = max(high, _MIN_ERROR)
-        self._width = max(high - usual, _MIN_ERROR / 10)
+        held_out = np.quantile(self._held_out_errors(groups, threads), _QUANTILES)
+        raised = np.multiply(_SHARES_OF_RANDOM, self._random_error(threads))
+        low, high = np.clip(raised, held_out, _MAX_RAISE * held_out)
+        self._start = max(low, _MIN_ERROR)
+        self._width = max(high - low, _MIN_ERROR / 10)
 
     def __call__(self, vectors: Matrix, threads: int) -> Doubles:
-        """Return 1 up to the 95th percentile of the held-out errors, falling linearly beyond it."""
+        """Return the familiarity of each row."""
         errors = self._errors(vectors, self._trained, threads)
         scores: Doubles = np.clip(1 - (errors - self._start) / self._width, 0, 1)
         return scores
@@ -53,11 +64,17 @@ class Familiarity:
             rest = ~np.isin(groups, order[fold])
             arrays = ("anchors", "directions", "lengths", "heights")
             carrier = replace(full, **{name: getattr(full, name)[rest] for name in arrays})
-            new = full.anchors[order[fold]]
-            placed = np.empty_like(new)
-            carrier.carry(new, np.arange(len(new)), placed, threads, False)
+            placed = _carried(carrier, full.anchors[order[fold]], threads)
             errors.append(self._errors(placed, self._trained[rest], threads))
         return np.concatenate(errors)
+
+    def _random_error(self, threads: int) -> float:
+        rows = np.random.RandomState(0).standard_normal((_RANDOM_ROWS, self._trained.shape[1]))
+        if whitening := self._whitening:
+            variance = np.square(whitening.mean).mean() + whitening.unit**2
+            rows = whitening.apply(rows * np.sqrt(variance), threads, False)
+        placed = _carried(self._carrier, rows.astype(np.float32), threads)
+        return float(np.median(self._errors(placed, self._trained, threads)))
 
     def _errors(self, vectors: Matrix, trained: Matrix, threads: int) -> Doubles:
         """Return the distance from each direction to its reconstruction from `trained`."""
@@ -90,3 +107,9 @@ class Familiarity:
         offsets *= np.sqrt(np.square(along) + len(mean)) - along
         offsets += mean
         return directions_and_lengths(offsets, threads)[0]
+
+
+def _carried(carrier: Carrier, rows: Matrix, threads: int) -> Matrix:
+    placed = np.empty_like(rows)
+    carrier.carry(rows, np.arange(len(rows)), placed, threads, False)
+    return placed

@@ -480,8 +480,10 @@ class Specialiser:
         by s / (1 - s). The first call takes as long as `fit`, because it trains again without some
         pairs and calibrates on those. `save` keeps the result.
 
-        A word or vector from outside the trained words' field gets a probability near 0 with any
-        word of the field, and near 0.5 with another outsider.
+        The probability is discounted if the trained words cannot reconstruct a word or vector. An
+        outsider to their field then gets about 0 with a word of the field, and 0.5 with another
+        outsider. This also lowers it for the least typical new words of the field, about one in
+        ten, and misses outsiders that resemble the field.
 
         Parameters
         ----------

@@ -36,6 +36,14 @@ def test_a_dict_names_sets_of_any_kind(tmp_path):
     assert results["rated"].average_precision is None
 
 
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_a_data_frames_header_gives_the_direction(library):
+    columns = {"parent": SECOND, "child": FIRST, "label": LABELS}
+    frame = pytest.importorskip(library).DataFrame(columns)
+    expected = lf.evaluate(SPACE, TRIPLES, scoring="entailment")
+    assert lf.evaluate(SPACE, frame, scoring="entailment") == expected
+
+
 def test_rows_of_a_bare_matrix_are_named_by_number():
     triples = np.array([[0, 1, 1], [0, 2, 0]])
     assert lf.evaluate([[1, 0], [1, 1], [0, 1]], triples)["pairs"].average_precision == 1

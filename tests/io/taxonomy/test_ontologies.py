@@ -126,4 +126,5 @@ def test_either_ontology_gives_the_vectors_that_its_pairs_give(write, tmp_path):
     for flag, text in (("--obo", OBO), ("--skos", TURTLE)):
         flags = [vectors, flag, write(text, "ontology"), "--closure", "-o", tmp_path / "a.npz"]
         assert main(["specialise", *map(str, flags)]) == 0
-        np.testing.assert_array_equal(lf.load(tmp_path / "a.npz"), lf.specialise(vectors, pairs))
+        expected = lf.specialise(vectors, pairs, inherit_edges=True)
+        np.testing.assert_array_equal(lf.load(tmp_path / "a.npz"), expected)
