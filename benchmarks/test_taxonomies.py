@@ -16,7 +16,7 @@ import lear_fast as lf
 from lear_fast.lexicon.constraints import RELATIONS
 from lear_fast.support.words import fold
 
-MILLION = 1_000_000 if inputs.PAPER else 20_000
+MILLION = inputs.size(1_000_000, 20_000)
 
 
 @pytest.fixture
@@ -99,7 +99,7 @@ def load(path):
 
 
 def read_rows(path):
-    """It keeps no row, which is several times quicker than making a list of them."""
+    """Time csv.reader without keeping the rows, which is several times faster than a list."""
 
     def run():
         with path.open(newline="") as file:
@@ -115,7 +115,8 @@ def test_a_million_concepts(row, folder, form):
     assert count == MILLION
     row(f"{count:,} concepts, {form.__name__.replace('_', ' ')}: csv.reader", theirs)
     target = None if form is paths else 5  # a list of paths is no table
-    row("  lear_fast", ours, ours.seconds / theirs.seconds, "x its time", at_most=target)
+    ratio = ours.seconds / theirs.seconds
+    row("  lear_fast", ours, ratio, "x its time", at_most=target, fail_above=target and 2 * target)
 
 
 def growth(path, small):
@@ -143,8 +144,22 @@ def test_ten_times_the_size(row, folder, form, suffix, share):
     (small, large), counts = zip(*runs, strict=True)
     assert counts == sizes
     case = f"{form.__name__.replace('_', ' ')}, {sizes[1]:,} against {sizes[0]:,} concepts"
-    row(case, large, large.seconds / small.seconds / 10, "x a concept's time", at_most=2)
-    row("  memory added", None, large.peak / small.peak / 10, "x a concept's", at_most=1.5)
+    row(
+        case,
+        large,
+        large.seconds / small.seconds / 10,
+        "x a concept's time",
+        at_most=2,
+        fail_above=3,
+    )
+    row(
+        "  memory added",
+        None,
+        large.peak / small.peak / 10,
+        "x a concept's",
+        at_most=1.5,
+        fail_above=1.8,
+    )
 
 
 def walk(path):
@@ -177,7 +192,7 @@ def test_obonet(row):
     (theirs, expected), (ours, count) = isolated(load_obonet, path), isolated(load, path)
     assert count == expected
     row(f"hp.obo, {count:,} terms: obonet", theirs)
-    row("  lear_fast", ours, ours.seconds / theirs.seconds, "x its time", at_most=1)
+    row("  lear_fast", ours, ours.seconds / theirs.seconds, "x its time", at_most=1, fail_above=1.5)
 
 
 def load_pairs(files):
@@ -204,4 +219,5 @@ def test_pairs_from_text(row, folder):
         cost, count = isolated(load_pairs, files)
         assert count == sum(map(len, listed.values()))
         case = f"  the {count:,} pairs {which}, from text files"
-        row(case, cost, cost.seconds / epochs.seconds, "x their time", at_most=target)
+        ratio = cost.seconds / epochs.seconds
+        row(case, cost, ratio, "x their time", at_most=target, fail_above=target and 2 * target)

@@ -13,7 +13,7 @@ SHELVES = {
 
 
 def bag(texts, salt=0):
-    """The sum of a fixed random vector for each word."""
+    """Encode each text as the sum of a fixed random vector for each of its words."""
     rows = np.zeros((len(texts), 32))
     for row, text in zip(rows, texts, strict=True):
         for word in text.casefold().split():

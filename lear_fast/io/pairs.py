@@ -6,7 +6,7 @@ A layout is a list of columns: the head word's, then its related words'. None st
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, combinations, compress, product
+from itertools import chain, combinations, compress, dropwhile, product
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -200,8 +200,13 @@ def _frame_layout(names: list[str], relation: str, columns: Columns) -> Layout:
         layout = layout or schemas.pair_by_one_name(names)
         if not layout and schemas.may_be_reversed(names):
             warn(f"hypernyms has the columns {preview(names)}, and we took {_DIRECTION}")
-    named = [column for column, name in enumerate(names) if name or len(names) == 2]
+    named = [0, 1] if len(names) == 2 else _after_index(names)
     return layout or (named if len(named) == 2 else None)
+
+
+def _after_index(names: list[str]) -> list[int]:
+    """Return the columns to the right of any unnamed ones, such as pandas's row numbers."""
+    return list(dropwhile(lambda column: is_index(names[column]), range(len(names))))
 
 
 def _find_layout(table: Table, relation: str, columns: Columns) -> tuple[Layout, int]:
@@ -225,14 +230,14 @@ def _find_layout(table: Table, relation: str, columns: Columns) -> tuple[Layout,
         names = _names(table, sample[index])
         if sample[index].marked and len(names) != width:
             return False
-        below_pairs = any(row.filled > 1 and not row.marked for row in sample[:index])
+        below_pairs = not in_sheet and any(r.filled > 1 and not r.marked for r in sample[:index])
         if below_pairs and any(len(row.cells) > len(names) for row in table.data(index + 1)):
             return False  # a row of a ragged lexicon
         return bool(by_names(index)) or is_header(names, relation, in_sheet)
 
     if data and (index := find_header(sample, score)) is not None:
         layout, names, line = by_names(index), _names(table, sample[index]), sample[index].line
-        named = [column for column, name in enumerate(names) if not is_index(name)]
+        named = _after_index(names)
         if not layout and columns is None and len(named) > 2:
             raise FileError(path, f"the columns are {preview(names, 10)}: {_ASK}", line)
         plain = all(name.isalpha() and name.islower() for name in sample[index].cells)

@@ -44,7 +44,18 @@ def from_file(path: PathLike, relation: str, columns: Columns, encoding: str | N
     return pairs.read(table, relation, None)
 
 
-def from_frame(names: list[Any], cells: list[list[Any]], relation: str, columns: Columns) -> Pairs:
+def from_frame(frame: Any, relation: str, columns: Columns) -> Pairs:
+    """Read a data frame. Its index counts only where parents' ids can refer to nothing else."""
+    names, cells = frames.lists_of(frame)
+    parsed = [schemas.parse(str(name)) for name in names]
+    if columns is None and {name.kind for name in parsed if name.form == "id"} == {"parent"}:
+        names, cells = frames.lists_of(frame, index=True)
+    return from_columns(names, cells, relation, columns)
+
+
+def from_columns(
+    names: list[Any], cells: list[list[Any]], relation: str, columns: Columns
+) -> Pairs:
     """Read columns of Python values as `from_file` reads a table."""
     if columns is None:
         top = frames.to_table(relation, names, [column[:SAMPLE] for column in cells])
@@ -105,7 +116,7 @@ def _check_pairs(table: Table, mapping: ColumnMapping | None) -> None:
     rows = [row for row in table.data() if row.filled > 1]
     arrows = [row for row in rows if _ARROWS.intersection(row.cells[1:-1])]
     colons = all(re.search(r"\w:( |$)", row.cells[0]) for row in rows)
-    if 2 * len(arrows) > len(rows) or (colons and len(rows) > 1 and table.delimiter in (*",; ",)):
+    if 2 * len(arrows) > len(rows) or (colons and len(rows) > 1 and table.delimiter not in "\t"):
         problem = (
             f"{'an arrow' if arrows else 'a colon'} does not tell which side is the general one"
         )

@@ -1,4 +1,4 @@
-"""A file that is opened once, so that it may be a pipe, and looked at before it is read."""
+"""A file that is opened only once, so that it may be a pipe, and whose start can be inspected."""
 
 import codecs
 import io
@@ -17,8 +17,8 @@ from .files import (
     reading,
 )
 
-MAX_EXPANSION = 200  # times its size on disk, for a compressed file that holds more than:
-FREE_SIZE = 32 << 20
+MAX_EXPANSION = 200  # the largest ratio of unpacked to packed size
+FREE_SIZE = 32 << 20  # up to this many bytes, any ratio is allowed
 
 _USUAL_EXPANSION = 20
 _HEAD = 1 << 18
@@ -26,7 +26,7 @@ _PIECE = 1 << 16  # the cells of this much text stay in the cache while they are
 
 
 class Source:
-    """`head` is there at once. The rest is read as it is asked for, and kept for a second look."""
+    """A file whose start is `head`. The rest is read on demand and kept, so it can be reread."""
 
     def __init__(self, path: PathLike, encoding: str | None, member: str | None = None) -> None:
         self.path, self.encoding, self._codec = path, encoding, codec(encoding)
@@ -37,13 +37,15 @@ class Source:
         self._held: Iterator[bytes] = chain([first], pieces)
 
     def data(self) -> bytes:
+        """Return all the bytes, decompressed."""
         return b"".join(self._pieces())
 
     def text(self) -> str:
+        """Return all the text, with "\\n" for each line break."""
         return "".join(text for _, text in self._decoded())
 
     def blocks(self) -> Iterator[tuple[int, str]]:
-        """Runs of whole lines, each with the number of its first. Every line has its end."""
+        """Yield runs of complete lines, each with the number of its first line."""
         rest = ""
         for number, text in self._decoded():
             end = text.rfind("\n") + 1
@@ -96,13 +98,14 @@ class Source:
                 yield piece
 
     def _measure(self, member: str | None, size: int) -> None:
-        """In a pass that keeps nothing, so that a refusal takes little memory."""
+        """Check the unpacked size in a separate pass, so that a refusal takes little memory."""
         with reading(as_path(self.path), member) as stream:
             for total in accumulate(map(len, iter(partial(stream.read, _HEAD), b""))):
                 check_expansion(self.path, size, total)
 
 
 def check_expansion(path: PathLike, packed: int, unpacked: int) -> None:
+    """Raise a FileError if a compressed file unpacks to more than the limit."""
     if unpacked > max(FREE_SIZE, MAX_EXPANSION * packed):
         problem = f"it unpacks to over {MAX_EXPANSION} times its size, the limit"
         raise FileError(path, f"{problem}: is this the right file? If so, unpack it first")

@@ -31,18 +31,43 @@ Pair: TypeAlias = tuple[Word, Word]
 
 
 class Constraints:
-    """Synonyms, antonyms, and hypernyms as (specific, general).
+    """Pairs of terms to train on: synonyms, antonyms and hypernyms.
 
-    Each is an iterable of pairs, a dict of head word to related words, a data frame or a path.
-    `columns` picks two columns of a file or frame, by name or by number from 0; "all" reads each
-    row as a head word and its related words. A taxonomy, in any form that `Taxonomy.load`
-    reads, gives its direct edges or its synonyms, by label. Other `Constraints` give their
-    pairs of that one relation.
+    `a | b` joins two sets of constraints, and `len` counts the pairs, including repeats.
+
+    Parameters
+    ----------
+    synonyms, antonyms, hypernyms : path, iterable of pairs, dict, data frame or Taxonomy, optional
+        The pairs of each relation. A hypernym pair is (specific, general). A dict or a Series maps
+        each head word to its related words. A taxonomy, or a file that `Taxonomy.load` reads, gives
+        its direct edges or its synonyms, by label. Other `Constraints` give that one relation.
+        A pair is left out, with a warning, if a column such as `score` or `label`, or its value in
+        a nested dict, is false, zero or negative.
+    columns : pair of str or int, or "all", optional
+        The two columns to read from every file or frame, by name or by number from 0. "all" reads
+        each row as a head word and its related words. By default the header decides.
+    encoding : str, optional
+        The encoding of text files. The default is UTF-8.
+
+    Raises
+    ------
+    ValueError
+        If a source is malformed or its columns are ambiguous. The message names the line.
+
+    Examples
+    --------
+    >>> import lear_fast as lf
+    >>> constraints = lf.Constraints(hypernyms=[("corgi", "dog"), ("dog", "animal")])
+    >>> constraints |= lf.Constraints(synonyms={"dog": ["hound", "pooch"]})
+    >>> constraints
+    <Constraints: 2 synonyms, 2 hypernyms, 0 antonyms>
+    >>> sorted(constraints.closure().hypernyms)
+    [('corgi', 'animal'), ('corgi', 'dog'), ('dog', 'animal')]
     """
 
     _terms: list[Word]
     _pairs: dict[str, Indices]
-    _by_sense: str
+    _by_sense: str  # whether "none", "some" or "all" of the hypernyms are closed sense by sense
     _aliases: frozenset[Word] = frozenset()
 
     def __init__(
@@ -56,12 +81,12 @@ class Constraints:
     ) -> None:
         check_columns(columns)
         sources = dict(zip(RELATIONS, (synonyms, hypernyms, antonyms), strict=True))
-        tabled = any(map(_is_table, sources.values()))
+        has_table = any(map(_is_table, sources.values()))
         if _is_taxonomy(synonyms):
             sources["synonyms"] = synonyms = as_constraints(synonyms)
-        self._hold(
+        self._set_pairs(
             {
-                name: _read(name, source, columns, encoding, tabled)
+                name: _read(name, source, columns, encoding, has_table)
                 for name, source in sources.items()
             }
         )
@@ -72,9 +97,22 @@ class Constraints:
 
     @classmethod
     def from_wordnet(cls, folder: PathLike) -> "Constraints":
-        """WordNet's synonyms and antonyms, and its noun and verb hypernyms, already closed.
+        """Read WordNet's synonyms and antonyms, and its noun and verb hypernyms.
 
-        `folder` holds data.noun and the others, or is a zip of them as NLTK keeps it.
+        Parameters
+        ----------
+        folder : path
+            The folder that holds data.noun and the other data files, or NLTK's zip of them.
+
+        Returns
+        -------
+        Constraints
+            The hypernyms are already transitively closed, sense by sense.
+
+        Raises
+        ------
+        OSError or ValueError
+            If a data file is missing or incomplete.
         """
         return cls._of(*wordnet.read(folder), "all")
 
@@ -82,7 +120,27 @@ class Constraints:
     def from_obo(
         cls, path: PathLike, *, key: str = "label", encoding: str | None = None
     ) -> "Constraints":
-        """An OBO ontology's direct is_a edges, by "label" (with exact synonyms) or by "id"."""
+        """Read an OBO ontology's direct is_a edges and its exact synonyms.
+
+        Parameters
+        ----------
+        path : path
+            The file, which may be compressed.
+        key : {"label", "id"}, default "label"
+            How concepts are named in the pairs. "id" gives no synonyms.
+        encoding : str, optional
+            The file's encoding. The default is UTF-8.
+
+        Returns
+        -------
+        Constraints
+            A concept with no label keeps its id, and so does a parent that is not defined.
+
+        Raises
+        ------
+        ValueError
+            If the file is not valid OBO.
+        """
         check_choice("key", key, ("label", "id"))
         tree = obo.read(Source(path, encoding)).build(path, keep_outside=True)
         return from_hierarchy(tree, key)
@@ -91,31 +149,65 @@ class Constraints:
     def from_skos(
         cls, path: PathLike, *, key: str = "label", language: str = "en"
     ) -> "Constraints":
-        """A SKOS thesaurus's direct edges, by "label" (with alternative labels) or by "id"."""
+        """Read a SKOS thesaurus's direct edges and its alternative labels.
+
+        Parameters
+        ----------
+        path : path
+            An RDF/XML, Turtle, N-Triples or JSON-LD file. Reading it needs the `rdf` extra.
+        key : {"label", "id"}, default "label"
+            How concepts are named in the pairs. "id" gives no synonyms.
+        language : str, default "en"
+            The language of the labels.
+
+        Returns
+        -------
+        Constraints
+            A concept with no label keeps its id, and so does a parent that is not defined.
+
+        Raises
+        ------
+        ValueError
+            If the file is not valid SKOS.
+        """
         check_choice("key", key, ("label", "id"))
         wanted = str(language) if key == "label" else None
-        draft = taxonomies.read(Source(path, None), format="skos", language=wanted)
-        found = from_hierarchy(draft.build(path, keep_outside=True), key)
+        builder = taxonomies.read(Source(path, None), format="skos", language=wanted)
+        found = from_hierarchy(builder.build(path, keep_outside=True), key)
         ordered = cls(synonyms=sorted(found.synonyms), hypernyms=sorted(found.hypernyms))
         return ordered._with_aliases(found._aliases)
 
     @property
     def synonyms(self) -> list[Pair]:
+        """The distinct synonym pairs, in the order given."""
         return self._listed("synonyms")
 
     @property
     def antonyms(self) -> list[Pair]:
+        """The distinct antonym pairs, in the order given."""
         return self._listed("antonyms")
 
     @property
     def hypernyms(self) -> list[Pair]:
+        """The distinct (specific, general) pairs, in the order given."""
         return self._listed("hypernyms")
 
     def closure(self) -> "Constraints":
-        """The same, with every hypernym of a hypernym added.
+        """Add every hypernym of a hypernym.
 
-        It helps `hypernyms` queries and entailment scores. To find direct parents, do not close:
-        a grandparent would train as a parent does. WordNet is closed already, and stays as it is.
+        The closure helps `hypernyms` queries and entailment scores. Do not use it to find direct
+        parents, since a grandparent then trains as a parent does. Cycles are allowed. Only terms
+        that are spelled alike are joined. WordNet's hypernyms are closed already and do not change.
+
+        Returns
+        -------
+        Constraints
+            A new set of constraints.
+
+        Raises
+        ------
+        ValueError
+            If the closure would have over 50,000,000 pairs.
         """
         if self._by_sense == "all":
             return self._of(self._terms, self._pairs, "all")._with_aliases(self._aliases)
@@ -131,7 +223,18 @@ class Constraints:
         )
 
     def without(self, words: Iterable[Word]) -> "Constraints":
-        """The pairs that name none of `words`, in any case and with spaces or underscores."""
+        """Remove the pairs that contain any of the given words.
+
+        Parameters
+        ----------
+        words : iterable of str or int
+            Case is ignored, and an underscore matches a space.
+
+        Returns
+        -------
+        Constraints
+            A new set of constraints.
+        """
         banned = set(map(fold, as_words(words)))
         named = np.array([fold(term) in banned for term in self._terms], bool)
         kept = {name: rows[~named[rows].any(axis=1)] for name, rows in self._pairs.items()}
@@ -190,38 +293,37 @@ class Constraints:
         self._aliases = frozenset(aliases)
         return self
 
-    def _hold(self, found: Mapping[str, Pairs]) -> "Constraints":
+    def _set_pairs(self, found: Mapping[str, Pairs]) -> "Constraints":
         numbers = Numbering()
         every = {name: found.get(name, relations.NO_PAIRS) for name in RELATIONS}
         self._pairs = {name: numbers.of(terms)[rows] for name, (terms, rows) in every.items()}
         self._terms = as_words(numbers)
-        self._by_sense = "none"  # of the hypernyms are closed sense by sense; or "some", or "all"
+        self._by_sense = "none"
         return self
 
     def _warn_of_broken_chains(self) -> None:
-        """Spellings are not merged, since Turkey is no turkey; but a slip would go unseen."""
+        """Warn of terms that differ only in case. They are not merged: Turkey is not turkey."""
         below, above = (set(distinct(column).tolist()) for column in self._pairs["hypernyms"].T)
         roots = {fold(self._terms[term]): self._terms[term] for term in above - below}
         children = (self._terms[term] for term in sorted(below))
-        if twins := [(roots[form], term) for term in children if (form := fold(term)) in roots]:
+        if variants := [(roots[form], term) for term in children if (form := fold(term)) in roots]:
             warn(
                 f"the closure does not join terms that are spelled differently "
-                f"({preview(twins, 3)}): if they are one term, spell them alike"
+                f"({preview(variants, 3)}): if they are one term, spell them alike"
             )
 
     def _listed(self, name: str) -> list[Pair]:
-        """Each pair once, in the order given."""
         rows = self._pairs[name]
         return [(self._terms[a], self._terms[b]) for a, b in rows[first_occurrences(rows)].tolist()]
 
 
 def terms_of(constraints: Constraints) -> list[Word]:
-    """Each term once. Some may stand in no pair."""
+    """Return the distinct terms. Some may be in no pair."""
     return constraints._terms
 
 
 def pairs_of(constraints: Constraints, relation: str) -> Indices:
-    """Places in `terms_of`, repeats included."""
+    """Return a relation's pairs as indices into `terms_of`, including repeats."""
     return constraints._pairs[relation]
 
 
@@ -231,11 +333,13 @@ def aliases_of(constraints: Constraints) -> frozenset[Word]:
 
 
 def from_hierarchy(tree: Hierarchy, key: str) -> Constraints:
+    """Return a taxonomy's edges and synonyms, by "label" or by "id"."""
     aliases = tree.synonyms.texts if key == "label" else ()
-    return Constraints()._hold(relations.of_hierarchy(tree, key))._with_aliases(aliases)
+    return Constraints()._set_pairs(relations.of_hierarchy(tree, key))._with_aliases(aliases)
 
 
 def as_constraints(source: Any) -> Constraints:
+    """Convert a taxonomy, or a mapping from relation to pairs, to Constraints."""
     if isinstance(source, Constraints):
         return source
     if _is_taxonomy(source):
@@ -250,7 +354,7 @@ def as_constraints(source: Any) -> Constraints:
 
 
 def _is_taxonomy(source: Any) -> bool:
-    """By its method, since Taxonomy imports this module."""
+    """Test for a Taxonomy by its method, since its module imports this one."""
     return isinstance(source, Mapping) and hasattr(source, "constraints")
 
 
@@ -258,15 +362,15 @@ def _is_table(source: Any) -> bool:
     return isinstance(source, str | os.PathLike) or frames.is_frame(source)
 
 
-def _read(name: str, source: Any, columns: Columns, encoding: str | None, tabled: bool) -> Pairs:
-    """`tabled` says that some relation is a file or a frame, for which `columns` is then meant."""
+def _read(name: str, source: Any, columns: Columns, encoding: str | None, has_table: bool) -> Pairs:
+    """Read one relation. If the call `has_table`, `columns` may be meant only for that."""
     if source is None:
         return relations.NO_PAIRS
     if isinstance(source, str | os.PathLike):
         return relations.from_file(source, name, columns, encoding)
     if frames.is_frame(source):
-        return relations.from_frame(*frames.lists_of(source), name, columns)
+        return relations.from_frame(source, name, columns)
     if isinstance(source, Constraints) or _is_taxonomy(source):
         found = as_constraints(source)
         return Pairs(found._terms, found._pairs[name])
-    return from_objects.read(name, source, columns, tabled)
+    return from_objects.read(name, source, columns, has_table)

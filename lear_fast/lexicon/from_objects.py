@@ -14,18 +14,18 @@ from ..io.table.values import restore_int
 from ..support.messages import preview, quoted, warn
 
 
-def read(name: str, source: Any, columns: Columns, tabled: bool) -> Pairs:
-    """`tabled` says that `columns` may be meant for a file of the same call."""
-    if not _is_group(source):
+def read(name: str, source: Any, columns: Columns, has_table: bool) -> Pairs:
+    """Read one relation. If the call `has_table`, `columns` may be meant only for that."""
+    if not _is_iterable(source):
         raise ValueError(f"{name} is {quoted(source)}: give pairs of words, or a path")
     chosen = list(columns) if columns not in (None, "all") and columns else []
     if isinstance(source, Mapping) and _is_by_column(source):
         titles = list(map(str, source))
         named = {title.casefold() for title in titles}
         if chosen and all(
-            c.casefold() in named if isinstance(c, str) else not tabled for c in chosen
+            c.casefold() in named if isinstance(c, str) else not has_table for c in chosen
         ):
-            return relations.from_frame(titles, list(map(list, source.values())), name, columns)
+            return relations.from_columns(titles, list(map(list, source.values())), name, columns)
         if schemas.pair_columns(titles, name) or is_header(titles, name, True):
             warn(
                 f"{name}: the keys {preview(titles)} were taken for head words: if they name "
@@ -35,27 +35,29 @@ def read(name: str, source: Any, columns: Columns, tabled: bool) -> Pairs:
         pairs = _number(name, _expand(name, source.items()))
     else:
         listed = iter(source.tolist() if isinstance(source, np.ndarray) else source)
-        if chosen and not tabled:
+        if chosen and not has_table:
             return _number(name, _picked(name, listed, chosen))
         pairs = _number(name, listed)
-    if chosen and (not tabled or (name == "hypernyms" and chosen == [1, 0])):
-        warn(f"columns= was not applied to {name}, which is no table: give (specific, general)")
+    if chosen and (not has_table or (name == "hypernyms" and chosen == [1, 0])):
+        warn(f"columns= was not applied to {name}, which is not a table: give (specific, general)")
     return pairs
 
 
-def _is_group(value: Any) -> bool:
+def _is_iterable(value: Any) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes)
 
 
 def _is_by_column(source: Mapping[Any, Any]) -> bool:
     values = source.values()
-    if not 1 < len(source) < 1000 or not all(_is_group(v) and isinstance(v, Sized) for v in values):
+    if not 1 < len(source) < 1000 or not all(
+        _is_iterable(v) and isinstance(v, Sized) for v in values
+    ):
         return False
     return len(set(map(len, values))) == 1
 
 
 def _has_heads(name: str, source: Any) -> bool:
-    """Whether this is a Series with words for its index, and not one of pairs."""
+    """Return whether this is a Series that is indexed by head word, rather than one of pairs."""
     if not hasattr(source, "iloc") or not all(isinstance(head, str) for head in source.index):
         return False
     if len(source) and all(isinstance(value, tuple) and len(value) == 2 for value in source):
@@ -68,22 +70,18 @@ def _expand(name: str, items: Iterable[tuple[Any, Any]]) -> Iterator[tuple[Any, 
     """Yield each head word with each related word. Those may be keys, with scores as values."""
     denied = 0
     for head, related in items:
-        if isinstance(related, Mapping):
+        if isinstance(related, Mapping) and name != "antonyms":  # whose similarity may well be low
             scores = {w: s for w, s in related.items() if isinstance(s, Real | np.bool_)}
-            false = {word for word, score in scores.items() if float(score) <= 0}
-            if name != "antonyms":  # which may well have a low similarity
-                related, denied = (
-                    [word for word in related if word not in false],
-                    denied + len(false),
-                )
-        yield from ((head, word) for word in (related if _is_group(related) else [related]))
+            kept = [word for word in related if not float(scores.get(word, 1)) <= 0]
+            related, denied = kept, denied + len(related) - len(kept)
+        yield from ((head, word) for word in (related if _is_iterable(related) else [related]))
     warn_of_false_pairs(name, denied)
 
 
 def _picked(name: str, rows: Iterator[Any], columns: list[Any]) -> Iterator[Any]:
     for row in rows:
         try:
-            yield [restore_int(row[column]) for column in columns] if _is_group(row) else row
+            yield [restore_int(row[column]) for column in columns] if _is_iterable(row) else row
         except (LookupError, TypeError):
             if not _is_pair(row, ordered=False):
                 raise ValueError(f"{name} holds {quoted(row)}: correct columns=") from None
@@ -93,10 +91,10 @@ def _picked(name: str, rows: Iterator[Any], columns: list[Any]) -> Iterator[Any]
 
 
 def _is_pair(value: Any, *, ordered: bool) -> bool:
-    """A set has no first word, and a record would give its keys."""
+    """Test for a pair. A set has no order, and iterating over a record would give its keys."""
     if isinstance(value, Mapping) or (ordered and isinstance(value, set | frozenset)):
         return False
-    return _is_group(value) and isinstance(value, Sized) and len(value) == 2
+    return _is_iterable(value) and isinstance(value, Sized) and len(value) == 2
 
 
 def _number(name: str, source: Iterator[Any]) -> Pairs:

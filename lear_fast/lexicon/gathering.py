@@ -10,6 +10,7 @@ from .constraints import RELATIONS, Constraints, pairs_of, terms_of
 def from_files(
     paths: Mapping[str, Sequence[PathLike]], columns: Columns, encoding: str | None
 ) -> list[Constraints]:
+    """Read each file under its relation."""
     return [
         Constraints(**{relation: path}, columns=columns, encoding=encoding)
         for relation in RELATIONS
@@ -18,6 +19,7 @@ def from_files(
 
 
 def gather(parts: Iterable[Constraints], *, closure: bool, wordnet: PathLike | None) -> Constraints:
+    """Join the parts, take their closure if asked, and add WordNet."""
     constraints = Constraints()
     for part in parts:
         constraints |= part
@@ -28,6 +30,6 @@ def gather(parts: Iterable[Constraints], *, closure: bool, wordnet: PathLike | N
 
 
 def paired_terms(constraints: Constraints) -> list[str]:
-    """Each term that stands in a pair, sorted, so that the order of the files does not matter."""
+    """Return the terms that are in a pair, sorted so that the order of files does not matter."""
     places = {at for name in RELATIONS for at in pairs_of(constraints, name).ravel().tolist()}
     return sorted({str(terms_of(constraints)[at]) for at in places})

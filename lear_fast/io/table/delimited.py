@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, tee
+from itertools import chain, count, islice, takewhile, tee
 
 from ..._texts import split
 from ..files import FileError, PathLike
@@ -75,22 +75,25 @@ def find_delimiter(sample: list[str], suffix: str) -> str:
         if is_header and 2 * sum(found[0] in row for row in lines[index:]) > len(lines) - index + 1:
             return found[0]
     counts = {delimiter: sum(delimiter in line for line in lines) for delimiter in DELIMITERS}
-    if counts["|"] < len(lines):  # bars also separate the values within a cell
+    # A line of one word says nothing about the delimiter.
+    split_lines = [line for line in lines if re.search(r"[ \t;,]", line)]
+    # Bars also separate the values within a cell, so every line but a title must have one.
+    titles = lines[:1] if counts["|"] > 1 else []
+    if any("|" not in line and line not in titles for line in split_lines):
         del counts["|"]
     best = max(counts, key=counts.__getitem__)
-    # A line of one word says nothing about the delimiter.
-    split_lines = sum(re.search(r"[ \t;,]", line) is not None for line in lines)
-    return best if counts[best] and (2 * counts[best] >= split_lines or suffix == ".csv") else " "
+    is_common = 2 * counts[best] >= len(split_lines) or suffix == ".csv"
+    return best if counts[best] and is_common else " "
 
 
 def _parts(
     path: PathLike, blocks: Iterator[Line], delimiter: str, as_blocks: bool
 ) -> Iterator[Row | Block]:
-    count = width = 0
+    rows = width = 0
     unread = 1  # the first line that is not yet read: a quoted cell may run into the next block
     while (block := next(blocks, None)) is not None:
         start, text = block
-        is_fast = as_blocks and count >= SAMPLE and unread <= start
+        is_fast = as_blocks and rows >= SAMPLE and unread <= start
         if is_fast and (whole := _split_block(start, text, delimiter, width)):
             yield whole
             continue
@@ -104,9 +107,9 @@ def _parts(
             number, line, raw, unread = next(found)
             if cells := trimmed([cell.strip() or cell.strip(" \t\n") for cell in raw]):
                 comment = is_comment(line)
-                count, width = count + 1, width if comment else max(width, len(raw))
+                rows, width = rows + 1, width if comment else max(width, len(raw))
                 # A lone "#todo" is a comment too, but "#10 envelopes" is a name.
-                is_name = count > 1 and cells[0][1:2].isdigit()
+                is_name = rows > 1 and cells[0][1:2].isdigit()
                 comment |= len(cells) == 1 and cells[0].startswith("#") and not is_name
                 yield Row(number, cells, comment, raw)
         del found, lines, later  # or tee would keep every later block
@@ -116,8 +119,8 @@ def _split_block(start: int, text: str, delimiter: str, width: int) -> Block | N
     """Split all the lines at once, or return None if one of them needs a closer look."""
     if "#" in text and (delimiter == " " or _MARKED_LINE.search("\n" + text)):
         return None
-    count = text.count("\n")
-    is_sparse = width * count > 4 * len(text)  # padding would cost more than it saves
+    size = text.count("\n")
+    is_sparse = width * size > 4 * len(text)  # padding would cost more than it saves
     if is_sparse or (delimiter == " " and "\t" in text):
         return None
     columns = split(text, delimiter, width) or []
@@ -125,7 +128,7 @@ def _split_block(start: int, text: str, delimiter: str, width: int) -> Block | N
         columns.pop()
     if len(columns) < 2 or (delimiter == " " and not all(map(all, columns))):
         return None
-    return Block(range(start, start + count), columns).without_empty_rows()
+    return Block(range(start, start + size), columns).without_empty_rows()
 
 
 def _records(
@@ -167,10 +170,13 @@ def _split_quoted(
     path: PathLike, number: int, line: str, ahead: Iterator[str], delimiter: str, quoted: bool
 ) -> tuple[list[str], int]:
     """Return the cells of a record that may span lines, and the number of its lines."""
+    problem, may_be_plain = "", delimiter == "\t" and not quoted
+    if may_be_plain:  # every line may start this search again, so it must end soon
+        tabbed = count()
+        ahead = takewhile(lambda text: "\t" not in text or next(tabbed) < 100, ahead)
     lines, again = tee(chain([line], ahead))
     # The csv module refuses spaces after a closing quote, so a second attempt removes them.
     padded = rf'("(?:[^"]|"")*")(?: +(?={re.escape(delimiter)}|\r?$))?'
-    problem, may_be_plain = "", delimiter == "\t" and not quoted
     for attempt in (lines, (re.sub(padded, r"\1", text) for text in again)):
         reader = csv.reader(attempt, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:

@@ -79,11 +79,10 @@ def _choose_sheet(source: Source, sheets: list[Any], wanted: str | int | None) -
 
 def _rows(source: Source, sheet: Any, xml: bytes = b"") -> Iterator[Row]:
     """Yield the rows. A cell that is merged downwards is repeated in each of its rows."""
-    from openpyxl.utils import column_index_from_string
-
+    utils = import_extra("openpyxl.utils", "excel")
     merged: dict[int, list[tuple[int, int]]] = {}  # by first line: the column and the last line
     for letters, first, last in _MERGED.findall(xml):
-        column = column_index_from_string(letters.decode()) - 1
+        column = utils.column_index_from_string(letters.decode()) - 1
         merged.setdefault(int(first), []).append((column, int(last)))
     uncalculated = set(map(bytes.decode, _NO_VALUE.findall(xml)))
     sheet.reset_dimensions()  # the size that a sheet states is often wrong

@@ -115,7 +115,8 @@ class Table:
 
     def body(self, start: int, header: Row = NO_HEADER) -> Iterator[Row | Block]:
         """Yield the data from row `start` on, without comments, repeated headers and footers."""
-        widths = {len(row.cells) for row in self.sample[start:] if not row.marked} - {1}
+        rows = [header, *(row for row in self.sample[start:] if not row.marked)]
+        widths = {len(cells) for row in rows for cells in (row.cells, row.raw)} - {1}
         comments, above, last = [], header, header
         for part in self.parts(start):
             if isinstance(part, Block) and _is_all_data(part, header.cells):
@@ -125,8 +126,7 @@ class Table:
             for row in rows_of(part):
                 above, last = last, row
                 if row.comment:
-                    is_like_data = len(row.cells) in widths or len(row.raw) == len(header.raw)
-                    if is_like_data and self.delimiter != " ":
+                    if self.delimiter != " " and {len(row.cells), len(row.raw)} & widths:
                         comments.append(row)
                 elif is_footer(row.cells):
                     self.warn(f"{quoted(row.cells[0])} was skipped as a footer", row.line)

@@ -203,7 +203,7 @@ def _label_columns(sheet: Sheet, ids: int, named: list[int], key: int | None) ->
 
 
 def _drop_remarks(sheet: Sheet, ids: int, labels: int, links: list[int]) -> list[str]:
-    """Drop the rows that have only an id, which no other row refers to, and return a note."""
+    """Drop the rows that have only an id that nothing refers to, or a total, and return a note."""
     if all(sheet.cells[labels]):
         return []
     own, named = sheet.cells[ids], {cell for link in links for cell in sheet.cells[link]}
@@ -211,7 +211,7 @@ def _drop_remarks(sheet: Sheet, ids: int, labels: int, links: list[int]) -> list
         row
         for row, label in enumerate(sheet.cells[labels])
         if not label and own[row] not in named
-        if not any(cells[row] for cells in sheet.cells if cells is not own)
+        if own[row] == "Total" or not any(cells[row] for cells in sheet.cells if cells is not own)
     ]
     if notes := note("rows with no label and no edge, left out", [own[row] for row in rows]):
         sheet.table.warn(notes[0], sheet.lines[rows[0]])

@@ -20,8 +20,9 @@ _NO_CODE = {"", "na", *values.NULLS}
 
 
 def are_codes(cells: Sequence[str]) -> bool:
-    """Return whether a column holds only codes such as "A", "01" or "01.11", and empty cells."""
-    return all(cell in _NO_CODE or _CODE.fullmatch(cell) for cell in cells)
+    """Return whether most of a column's values are codes such as "A", "01" or "01.11"."""
+    filled = [cell for cell in cells if cell not in _NO_CODE]
+    return not filled or 2 * sum(map(bool, map(_CODE.fullmatch, filled))) > len(filled)
 
 
 def are_tree_numbers(cells: Sequence[str]) -> bool:
@@ -59,10 +60,10 @@ def are_steps(columns: Sequence[Sequence[str]]) -> bool:
     """Return whether columns of codes give each row its own code, starting with a top-level row."""
     rows = [[code for code in row if code not in _NO_CODE] for row in zip(*columns, strict=True)]
     deeper = "".join(cell for cells in columns[1:] for cell in cells)
-    if not rows or not all(rows) or not re.search(r"\d", deeper):
+    if not rows or not re.search(r"\d", deeper):
         return False
-    own = {row[-1] for row in rows}
-    return columns[0][0] not in _NO_CODE and all(own.issuperset(row) for row in rows)
+    own = {row[-1] for row in rows if row}
+    return rows[0] == [columns[0][0]] and all(own.issuperset(row) for row in rows)
 
 
 def build(
@@ -130,7 +131,7 @@ def _are_serial(codes: Collection[str]) -> bool:
 
 def _prefix_owners(codes: Collection[str]) -> dict[str, str]:
     """Map each prefix to the code that stands for it. The range 31-33 stands for three."""
-    owners = {}
+    owners: dict[str, str] = {}
     for code in sorted(codes):
         span, numbers = _RANGE.fullmatch(code), range(0)
         if span and len(span[1]) == len(span[2]) and span[1] not in codes:

@@ -10,7 +10,7 @@ from ...support.messages import preview, quoted
 from ..files import FileError
 from ..table import schemas
 from ..table.header import find_column, find_header, has_names, names_of
-from ..table.rows import Table
+from ..table.rows import MAX_COLUMNS, Table
 from ..table.schemas import LEVELS, Name
 from ..table.values import has_lists, is_number
 from . import codes, paths
@@ -100,7 +100,7 @@ def from_option(table: Table, columns: Columns, language: str) -> ColumnMapping:
         index = find_header(sample, lambda i: schemas.count_known(sample[i].cells) > 1)
         index = 0 if index is None and table.named else index
     mapping = ColumnMapping(0, [], {}) if index is None else _map_header(table, index, language)
-    width = max(table.width, len(mapping.header))
+    width = min(max(table.width, len(mapping.header)), MAX_COLUMNS)
     if any(isinstance(column, int) and column >= width for column in every):
         raise FileError(table.source, f"it has {width} columns, numbered from 0: correct columns=")
     roles = {role: [find_column(c, mapping.header, width) for c in wanted[role]] for role in wanted}
@@ -144,7 +144,7 @@ def _by_role(columns: Any) -> dict[str, list[Column]]:
 
 
 def _map_header(table: Table, index: int, language: str) -> ColumnMapping:
-    header = names_of(table.sample[index])
+    header = names_of(table.sample[index])[:MAX_COLUMNS]
     names, language = list(map(schemas.parse, header)), language.lower()[:2]
 
     def having(kinds: Sequence[str], forms: Sequence[str] = ("", "id", "label")) -> list[int]:
@@ -197,19 +197,19 @@ def _is_qualified(name: Name) -> bool:
 
 def _map_children(mapping: ColumnMapping, cells: list[list[str]]) -> None:
     """Find a column that lists a row's children: "id, child" or "Category, Subcategories"."""
-    roles, is_plural = mapping.roles, lambda column: schemas.is_plural(mapping.title(column))
-    sublevels = mapping.having(["sublevel"])
-    below = sorted(mapping.having(["child"]) + list(filter(is_plural, sublevels)))
+    roles, sublevels = mapping.roles, mapping.having(["sublevel"])
+    plural = [column for column, title in enumerate(mapping.header) if schemas.is_plural(title)]
+    below = sorted(mapping.having(["child"]) + [c for c in sublevels if c in plural])
     owners = {*roles["id"], *roles["label"]} - {*below}
     if not below or not owners:
         return
     has_own_name = any(mapping.name(column).kind in ("id", "label", "term") for column in owners)
     # "Subcategories" is a level's name too, so its cells must show that they are lists.
     is_level = below[0] in sublevels and not has_lists(cells[below[0]])
-    if has_own_name or (is_plural(below[0]) and not is_level):
+    if has_own_name or (below[0] in plural and not is_level):
         roles["children"] = below[:1]
         for role in ("id", "label"):
-            roles[role] = [column for column in roles[role] if column not in below]
+            roles[role] = [column for column in roles[role] if column != below[0]]
 
 
 def _levels(mapping: ColumnMapping, cells: list[list[str]]) -> list[Level]:
@@ -220,10 +220,11 @@ def _levels(mapping: ColumnMapping, cells: list[list[str]]) -> list[Level]:
         return any(cells[column]) and all(map(is_number, filter(None, cells[column])))
 
     groups: dict[Any, list[int]] = {}
-    for column in mapping.having(["level", *LEVELS])[: len(cells)]:
+    for column in mapping.having(["level", *LEVELS]):
         key = name(column).number if name(column).kind == "level" else name(column).stem
         is_repeated = any(name(other) == name(column) for other in groups.get(key, ()))
         groups.setdefault((key, column) if is_repeated else key, []).append(column)
+    only_levels = sum(map(len, groups.values())) == sum(map(bool, mapping.header))
     levels = []
     for group in groups.values():
         group.sort(key=lambda column: ["label", "", "id"].index(name(column).form))
@@ -236,8 +237,10 @@ def _levels(mapping: ColumnMapping, cells: list[list[str]]) -> list[Level]:
             levels += [] if name(first).form == "id" else [Level(first)]
         elif not mapping.title(beside) and any(map(any, cells[beside : beside + 1])):
             levels.append(Level(beside, first))  # one name is merged over the code and the label
-        elif name(first).kind in ("level", "sublevel") and name(first).form != "id":
-            levels.append(Level(first))  # numbers under "Order" or "Class" may be anything else
+        elif name(first).form != "id" and name(first).stem != "order":
+            # Beside other kinds of column, numbers under "Class" or "Section" may be anything.
+            is_level = only_levels or name(first).kind in ("level", "sublevel")
+            levels += [Level(first)] if is_level else []
     stems = [name(level.label).stem for level in levels]
     if all(name(level.label).kind == "level" for level in levels):
         levels.sort(key=lambda level: name(level.label).number or 0)
@@ -267,16 +270,13 @@ def _without_own_columns(
 
 def _map_steps(mapping: ColumnMapping, levels: list[int], cells: list[list[str]]) -> bool:
     """Recognise level columns that hold codes, beside a column of labels."""
-    levels = [column for column in levels if column < len(cells)]
     coded = [column for column in levels if codes.are_codes(cells[column])]
     unknown = [c for c in mapping.having([""]) if mapping.title(c)]
     others = [*mapping["label"], *levels[-1:], *mapping["definition"], *unknown]
-    labels = [
-        c for c in others if c < len(cells) and all(cells[c]) and not codes.are_codes(cells[c])
-    ]
+    labels = [c for c in others if any(cells[c]) and not codes.are_codes(cells[c])]
     if not labels or set(levels) - {*coded, labels[0]}:
         return False
-    if mapping.stepped or codes.are_steps([cells[column] for column in coded]):
+    if codes.are_steps([cells[column] for column in coded]):
         ids = [column for column in mapping["id"] if column not in coded]
         mapping.roles |= {"levels": coded, "label": labels[:1], "id": ids}
         mapping.stepped = True
@@ -286,7 +286,7 @@ def _map_steps(mapping: ColumnMapping, levels: list[int], cells: list[list[str]]
 def _map_positions(mapping: ColumnMapping, levels: list[Level], cells: list[list[str]]) -> None:
     """Where no column names parents, find the levels, paths or codes that hold the hierarchy."""
     roles, name = mapping.roles, mapping.name
-    every = range(min(len(mapping.header), len(cells)))
+    every = range(len(mapping.header))
     texts = [column for column in every if name(column).kind not in ("definition", "synonyms")]
     named = [column for column in texts if name(column).kind == "path"]
     found = []

@@ -42,8 +42,10 @@ def open_file(
             return None
         raise
     mapping = find_mapping(table, columns, language)
+    # Spaces, and bars under no header, also split a path.
     has_columns = mapping and len(mapping.header) != 1 and table.delimiter != " "
-    has_columns = has_columns and mapping and (mapping.header or table.delimiter != "|")
+    if mapping and not mapping.header and table.delimiter == "|":
+        has_columns = False
     return None if is_list and not has_columns else (table, mapping)
 
 
@@ -161,10 +163,12 @@ def _read_codes(sheet: Sheet) -> TaxonomyBuilder:
     column = mapping["tree_number"][0]
     numbers = values.restore_ints(sheet.take("tree_number"))
     ids = sheet.take("id")
-    # Beside a code, "Description" is a better label than "Type".
-    names = [c for c in mapping["label"] if mapping.name(c)[:2] != ("group", "")]
-    if mapping["definition"] and not names and "label" not in mapping.given:
-        mapping.roles["label"] = []
+    # Beside a code, "Description" is a better label than "Order" or "Type".
+    if mapping["definition"] and "label" not in mapping.given:
+        for other in set(mapping.having(schemas.LEVELS)).intersection(mapping["label"]):
+            names = {cell for cell in sheet.cells[other] if not values.is_number(cell)}
+            if 2 * len(names) <= len(numbers):
+                mapping["label"].remove(other)
     labels = sheet.take("label") or sheet.take("label", "definition")
     # MeSH lists a heading once for each of its numbers. In a numbered outline, namesakes differ.
     is_mesh = not mapping.header and all(number[:1].isalpha() for number in numbers)
