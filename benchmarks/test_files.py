@@ -12,7 +12,7 @@ from measuring import MB, isolated, timed
 
 import lear_fast as lf
 
-ROWS = 50_000  # over 100 MB of GloVe
+ROWS = inputs.size(50_000, 5_000)  # in full, over 100 MB of GloVe
 
 
 @pytest.fixture
@@ -63,13 +63,27 @@ def test_gensim(row, folder):
     size = our_file.stat().st_size / MB
     assert size > 100 or not inputs.PAPER
     row(f"load {size:,.0f} MB of text: gensim", their_load)
-    row("  lear_fast", our_load, their_load.seconds / our_load.seconds, "x as fast", at_least=15)
+    row(
+        "  lear_fast",
+        our_load,
+        their_load.seconds / our_load.seconds,
+        "x as fast",
+        at_least=15,
+        fail_below=10,
+    )
     row("save it: gensim", their_save)
-    row("  lear_fast", our_save, their_save.seconds / our_save.seconds, "x as fast", at_least=10)
+    row(
+        "  lear_fast",
+        our_save,
+        their_save.seconds / our_save.seconds,
+        "x as fast",
+        at_least=10,
+        fail_below=6,
+    )
 
 
 def inflate(path):
-    """In blocks that stay in the cache, and are thrown away: zlib at its quickest."""
+    """Time zlib at its fastest: in blocks that fit the cache and are then discarded."""
 
     def run():
         size, member = 0, zlib.decompressobj(16 + zlib.MAX_WBITS)
@@ -89,11 +103,18 @@ def test_gzip(row, folder):
     ours, found = isolated(load_ours, packed)
     assert (size, found) == (plain.stat().st_size, checksum(vectors.words, vectors.matrix))
     row(f"only decompress {size / MB:,.0f} MB of text: zlib", alone)
-    row("  lear_fast, loading it", ours, alone.seconds / ours.seconds, "x as fast", at_least=1)
+    row(
+        "  lear_fast, loading it",
+        ours,
+        alone.seconds / ours.seconds,
+        "x as fast",
+        at_least=1,
+        fail_below=0.6,
+    )
 
 
 def test_memory_while_loading(row, folder):
-    """All the words: beside a small matrix, the 200 MB would hide a whole copy of it."""
+    """Use all the words, since the 200 MB allowance would hide a copy of a small matrix."""
     vectors = inputs.vectors()
     files = {
         "with a header": folder / "all.vec",
@@ -110,4 +131,4 @@ def test_memory_while_loading(row, folder):
         cost, found = isolated(load_ours, path)
         assert found == checksum(vectors.words, vectors.matrix)
         case = f"load {len(vectors):,} words, {path.stat().st_size / MB:,.0f} MB, {form}"
-        row(case, cost, cost.peak / allowed, "of 1.5 x matrix + 200 MB", at_most=1)
+        row(case, cost, cost.peak / allowed, "of 1.5 x matrix + 200 MB", at_most=1, fail_above=1.2)

@@ -26,14 +26,14 @@ class _Parser(argparse.ArgumentParser):
 
 def _parser(wanted: str = "") -> argparse.ArgumentParser:
     """Build the parser. If `wanted` is a command, only it is imported, for a fast start."""
-    names = [name for _, name, _ in iter_modules(commands.__path__)]
+    names = [name.replace("_", "-") for _, name, _ in iter_modules(commands.__path__)]
     # No abbreviations: a new flag could make one ambiguous, and break a script.
     about = "Improve word vectors, and place terms in a taxonomy."
     parser = _Parser("lear-fast", description=about, allow_abbrev=False)
     parser.add_argument("--version", action="version", version=__version__)
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     for name in [wanted] if wanted in names else names:
-        module = import_module(f".{name}", commands.__name__)
+        module = import_module("." + name.replace("-", "_"), commands.__name__)
         command = subparsers.add_parser(
             name,
             aliases=["specialize"] if name == "specialise" else [],

@@ -151,7 +151,7 @@ class Vectors:
         ImportError
             If gensim is not installed.
         """
-        return formats.gensim.export(self.words, self.matrix)
+        return formats.adapters.to_gensim(self.words, self.matrix)
 
     def to_spacy(self, vocab: Any = None) -> Any:
         """Convert the vectors for spaCy.
@@ -171,7 +171,7 @@ class Vectors:
         ImportError
             If spaCy is not installed.
         """
-        return formats.spacy.export(self.words, self.matrix, vocab)
+        return formats.adapters.to_spacy(self.words, self.matrix, vocab)
 
     @overload
     def similarity(self, first: Word, second: Word) -> float: ...

@@ -1,7 +1,8 @@
-"""Files to words and rows, and back. One module to a format; this one chooses among them."""
+"""Reading and writing vector files. This module detects the format and calls its module."""
 
 import codecs
 import io
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
@@ -26,19 +27,18 @@ from ..files import (
     writing,
 )
 from ..records import Contents
-from . import binary, delimited, frames, gensim, jsonl, labels, parquet, safetensors, spacy, text
-from .request import Request
+from . import adapters, binary, delimited, safetensors, table, text, word_lists
+from .options import ReadOptions
 
 __all__ = [
     "READABLE",
     "WRITABLE",
     "Contents",
-    "Request",
-    "frames",
-    "gensim",
+    "ReadOptions",
+    "adapters",
     "output_format",
     "read",
-    "spacy",
+    "table",
     "write",
 ]
 
@@ -48,7 +48,7 @@ READABLE = (*WRITABLE, "jsonl", "safetensors", "spacy")
 _BY_SUFFIX = {".bin": "word2vec-binary"} | dict.fromkeys([".vec", ".txt", ".w2v"], "word2vec")
 _BY_SUFFIX |= {f".{name}": name for name in ("glove", "npz", "npy", "csv", "tsv", "parquet")}
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
-_MAX_THREADS = 8  # past this the serial share dominates, and waiting blocks add up
+_MAX_THREADS = 8  # with more, the serial work dominates and pending blocks use memory
 
 _FASTTEXT = "this is a fastText model, not a table of vectors: load the .vec that comes with it"
 _PICKLE = (
@@ -59,7 +59,7 @@ _TORCH = (
     "this is a file of torch.save(), and opening one can run any code. If you trust it, load it "
     "in PyTorch and pass the tensor, or save that as safetensors"
 )
-_MARKED = {b"\x93NUMPY": "npy", b"PK\x03\x04": "npz", b"PAR1\x15": "parquet"}
+_SIGNATURES = {b"\x93NUMPY": "npy", b"PK\x03\x04": "npz", b"PAR1\x15": "parquet"}
 _REFUSED = {
     b"ARROW1\0": "this is an Arrow or Feather file: read it with pyarrow and pass the table",
     (793712314).to_bytes(4, "little"): _FASTTEXT,
@@ -72,74 +72,83 @@ _REFUSED = {
 }
 
 
-def read(path: PathLike, ask: Request) -> Contents:
-    path, ask = as_path(path), ask._replace(threads=min(ask.threads, _MAX_THREADS))
-    if ask.format is not None:
-        check_choice("format", ask.format, READABLE)
-    if ask.format == "spacy" or (ask.format is None and spacy.is_model(path)):
-        _check_options(path, "spacy", ask)
-        return spacy.read(path, ask.limit)
-    tensor = ask.format == "safetensors" or path.name.lower().endswith(".safetensors")
-    with reading(path, None if tensor and path.suffix != ".zip" else ask.member) as stream:
+def read(path: PathLike, options: ReadOptions) -> Contents:
+    path, options = as_path(path), options._replace(threads=min(options.threads, _MAX_THREADS))
+    if options.format is not None:
+        check_choice("format", options.format, READABLE)
+    if options.format == "spacy" or (options.format is None and adapters.is_spacy_model(path)):
+        _check_options(path, "spacy", options)
+        return adapters.read_spacy(path, options.limit)
+    # `member` names a file in a zip. Otherwise it names a matrix in a safetensors file.
+    member, tensor = (options.member, None) if _is_zip(path) else (None, options.member)
+    with reading(path, member) as stream:
         chunks: Iterator[bytes] = iter(partial(stream.read1, CHUNK), b"")
         head = _head(chunks)
         chunks = chain([head], chunks)
-        format, delimiter = _recognise(path, head, ask)
-        _check_options(path, format, ask)
+        format, delimiter = _detect_format(path, head, options)
+        _check_options(path, format, options)
         if format == "npy":
-            return labels.attach(path, *npy.read_array(path, chunks, ask.limit), ask)
+            return word_lists.attach(path, *npy.read_array(path, chunks, options.limit), options)
+        rewound = io.BufferedReader(ChunkStream(chunks), CHUNK)
         if format == "safetensors":
-            return labels.attach(path, *safetensors.read(path, chunks, ask), ask)
+            matrix, total = safetensors.read(path, rewound, tensor, options.limit)
+            return word_lists.attach(path, matrix, total, options)
         if format == "npz":
-            return archive.read_vectors(path, ask.limit)
+            return archive.read_vectors(path, options.limit)
         if format == "word2vec-binary":
-            return binary.read(path, chunks, ask.limit, ask.encoding)
+            return binary.read(path, chunks, options.limit, options.encoding)
         if format in ("word2vec", "glove"):
-            return text.read(path, chunks, ask)
+            return text.read(path, chunks, options)
         if format == "parquet":
-            return parquet.read(path, ask)
-        lines = decode_lines(path, io.BufferedReader(ChunkStream(chunks), CHUNK), ask.encoding, "")
+            return table.read_parquet(path, options)
+        lines = decode_lines(path, rewound, options.encoding, "")
         if format == "jsonl":
-            return jsonl.read(path, lines, ask)
-        return delimited.read(path, lines, delimiter, ask)
+            return table.read_jsonl(path, lines, options)
+        return delimited.read(path, lines, delimiter, options)
 
 
-def _recognise(path: PathLike, head: bytes, ask: Request) -> tuple[str, str]:
-    """The format, and a table's delimiter."""
+def _is_zip(path: PathLike) -> bool:
+    return as_path(path).suffix.lower() == ".zip"
+
+
+def _detect_format(path: PathLike, head: bytes, options: ReadOptions) -> tuple[str, str]:
+    """Return the format, and the delimiter if it is a CSV or TSV table."""
     if head.startswith(b"PK\x03\x04") and plain_suffix(path) in (".xlsx", ".ods"):
         raise FileError(path, "vectors are not read from a workbook: save it as CSV (UTF-8)")
     if head.startswith(b"PK\x03\x04") and plain_suffix(path) in (".pt", ".pth"):
         raise FileError(path, _TORCH)
-    for magic, name in _MARKED.items():
+    for magic, name in _SIGNATURES.items():
         if head.startswith(magic):
             return name, ""
-    if ask.format is None and safetensors.recognise(head):
+    if options.format is None and safetensors.can_read(head):
         return "safetensors", ""
-    _refuse_foreign(path, head, ask.encoding)
-    if ask.format not in (None, *_DELIMITERS):
-        return str(ask.format), ""
-    if ask.format is None and binary.recognise(head):
+    _refuse_unsupported(path, head, options.encoding)
+    if options.format not in (None, *_DELIMITERS):
+        return str(options.format), ""
+    if options.format is None and binary.can_read(head):
         return "word2vec-binary", ""
     named = plain_suffix(path) in (".jsonl", ".ndjson") and b'":' in head
-    if ask.format is None and (named or jsonl.recognise(head, ask.encoding)):
+    if options.format is None and (named or table.is_jsonl(head, options.encoding)):
         return "jsonl", ""
-    delimiter = delimited.recognise(head, ask)
+    delimiter = delimited.find_delimiter(head, options)
     return ("csv", delimiter) if delimiter else ("word2vec", "")
 
 
-def _check_options(path: PathLike, format: str, ask: Request) -> None:
-    """An option that would do nothing is a mistake."""
-    table, bare = format in ("csv", "jsonl", "parquet"), format in ("npy", "safetensors")
-    if ask.words is not None and not (table or bare):
+def _check_options(path: PathLike, format: str, options: ReadOptions) -> None:
+    """Raise an error for an option that does not apply to the format."""
+    is_table = format in ("csv", "jsonl", "parquet")
+    if options.member is not None and format != "safetensors" and not _is_zip(path):
+        raise FileError(path, "member= is for .zip and safetensors files only")
+    if options.words is not None and not is_table and format not in ("npy", "safetensors"):
         raise FileError(path, "it has its own words: leave out words=")
-    if ask.word_column is not None and not table and ask.words is None:
+    if options.word_column is not None and not is_table and options.words is None:
         raise FileError(path, "it has no columns to choose from: leave out word_column=")
-    if ask.vector_column is not None and not table:
+    if options.vector_column is not None and not is_table:
         raise FileError(path, "it has no columns to choose from: leave out vector_column=")
 
 
 def _head(chunks: Iterator[bytes]) -> bytes:
-    """Enough to recognise the format: a header and a row."""
+    """Read enough to detect the format: a header and a row."""
     head = b""
     for chunk in chunks:
         head += chunk
@@ -148,7 +157,7 @@ def _head(chunks: Iterator[bytes]) -> bytes:
     return head
 
 
-def _refuse_foreign(path: PathLike, head: bytes, encoding: str | None) -> None:
+def _refuse_unsupported(path: PathLike, head: bytes, encoding: str | None) -> None:
     for magic, problem in _REFUSED.items():
         if head.startswith(magic):
             raise FileError(path, problem)
@@ -158,13 +167,13 @@ def _refuse_foreign(path: PathLike, head: bytes, encoding: str | None) -> None:
         raise FileError(path, "this is not UTF-8 text: give encoding='utf-16'", 1)
     if head[257:263] in (b"ustar\0", b"ustar "):
         raise FileError(path, "this is a tar archive: unpack it first")
-    # Early fastText models have no mark. They open with small 32-bit settings.
+    # Early fastText models have no signature. They start with small 32-bit settings.
     if len(head) > 48 and head[2:28:4] + head[3:28:4] == bytes(14):
         raise FileError(path, _FASTTEXT)
 
 
 def output_format(path: PathLike, words: Sequence[Word], format: str | None) -> str:
-    """The format in which to save these words. Raises whatever would stop the save."""
+    """Return the format to save in, and raise now any error that would stop the save."""
     if format is None and (format := _BY_SUFFIX.get(plain_suffix(path))) is None:
         raise FileError(
             path,
@@ -178,20 +187,20 @@ def output_format(path: PathLike, words: Sequence[Word], format: str | None) -> 
     else:
         _check_words(path, words, format)
     if format == "parquet":
-        parquet.check_name(path)
-        parquet.library()
+        table.import_pyarrow(path)
     check_destination(path)
     return format
 
 
 def _check_words(path: PathLike, words: Sequence[Word], format: str) -> None:
-    """Refuses a word that would not read back as it is."""
+    """Raise an error if a word would not be read back unchanged."""
     texts = list(map(str, words))
-    if format == "parquet" or format in _DELIMITERS:
-        fits = parquet.fits if format == "parquet" else delimited.fits
-        bad = [word for word in texts if not fits(word)]
+    if format == "parquet":
+        bad = list(filter(re.compile("[\ud800-\udfff]").search, texts))
+    elif format in _DELIMITERS:
+        bad = [word for word in texts if not delimited.can_write(word)]
     else:
-        bad = text.misfits(texts, format)
+        bad = text.unwritable_words(texts, format)
     if len(set(map(type, words))) > 1:  # 1 and "1" would become one word
         strings = {word for word in words if isinstance(word, str)}
         bad += [str(word) for word in words if isinstance(word, int) and str(word) in strings]
@@ -220,7 +229,7 @@ def write(
         elif format == "word2vec-binary":
             binary.write(stream, contents)
         elif format == "parquet":
-            parquet.write(stream, contents)
+            table.write_parquet(path, stream, contents)
         elif format in _DELIMITERS:
             delimited.write(stream, contents, _DELIMITERS[format], threads)
         else:

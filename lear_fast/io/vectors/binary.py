@@ -16,8 +16,8 @@ from .text import HEADER, count_mismatch, count_numbers, decode_words, encode_wo
 _NOT_TEXT = re.compile("[\0-\x1f\x7f\ufffd]")
 
 
-def recognise(head: bytes) -> bool:
-    """Whether a header is followed by bytes that are not a row of text."""
+def can_read(head: bytes) -> bool:
+    """Return whether the file has a `count dim` header followed by bytes that are not text."""
     if not (header := HEADER.match(head)):
         return False
     body, dim = head[header.end() :].lstrip(), int(header[2])
@@ -38,12 +38,12 @@ def read(
     check_dimension(dim, f"{printable(path)}, line 1")
     words: list[bytes] = []
     values = bytearray()
-    unended, fault = 0, None
+    missing_newlines, error = 0, None
     while len(words) != limit:
         space = data.find(b" ", at)
         end = space + 1 + 4 * dim
         if space >= 0 and end <= len(data):
-            unended += bool(words) and not data.startswith(b"\n", at)
+            missing_newlines += bool(words) and not data.startswith(b"\n", at)
             words.append(data[at:space].lstrip(b"\n"))
             values += data[space + 1 : end]
             at = end
@@ -53,27 +53,27 @@ def read(
             data, at = data[at:] + chunk, 0
         else:
             if len(words) != count:
-                fault = count_mismatch(path, count, len(words))
+                error = count_mismatch(path, count, len(words))
             elif data[at:].strip():
-                fault = FileError(
-                    path, f"it goes on past its {count:,} rows: read those with limit="
+                error = FileError(
+                    path, f"it goes on past its {count:,} rows: read them with limit="
                 )
             break
     matrix = np.frombuffer(values, "<f4").reshape(-1, dim)
-    if unended or not data.startswith(b"\n", at):  # line feeds in their places prove the rows'
+    if missing_newlines or not data.startswith(b"\n", at):  # newlines confirm the row boundaries
         _refuse_phrases(path, words, matrix)
-    if fault:
-        raise fault
+    if error:
+        raise error
     return Contents(decode_words(path, words, codec(encoding).removesuffix("-sig")), matrix)
 
 
 def _refuse_phrases(path: PathLike, words: list[bytes], matrix: Matrix) -> None:
-    """gensim writes a word that holds a space, though the first space ends the word.
+    """Raise an error if a word contained a space, which gensim allows but the format does not.
 
-    The word's rest is then read as numbers, and the row's last bytes go to the next word.
+    The rest of such a word is read as numbers, and the row's last bytes join the next word.
     """
     for span in row_spans(matrix):
-        suspects = np.asarray(_is_wild(matrix[span]).any(axis=1))
+        suspects = np.asarray(_is_implausible(matrix[span]).any(axis=1))
         after = words[span.start + 1 : span.stop + 1]
         suspects[: len(after)] |= np.array([not _is_text(word) for word in after], bool)
         for row in np.flatnonzero(suspects) + span.start:
@@ -82,7 +82,7 @@ def _refuse_phrases(path: PathLike, words: list[bytes], matrix: Matrix) -> None:
                 rest, shifted = raw[: space.start()], raw[space.end() :]
                 if not _is_text(rest):
                     break
-                if not _is_wild(np.frombuffer(shifted, "<f4", len(shifted) // 4)).any():
+                if not _is_implausible(np.frombuffer(shifted, "<f4", len(shifted) // 4)).any():
                     phrase = (words[row] + b" " + rest).decode(errors="replace")
                     raise FileError(
                         path,
@@ -91,8 +91,8 @@ def _refuse_phrases(path: PathLike, words: list[bytes], matrix: Matrix) -> None:
                     )
 
 
-def _is_wild(values: Matrix) -> Array:
-    """Most random bytes give a float of such a size, and trained vectors hardly ever."""
+def _is_implausible(values: Matrix) -> Array:
+    """Flag magnitudes that are common in misaligned bytes but rare in trained vectors."""
     bits = values.view("<u4") & 0x7FFFFFFF
     low, high = np.array([1e-12, 1e5], np.float32).view(np.uint32)
     return np.asarray((bits != 0) & ((bits < low) | (bits > high)))

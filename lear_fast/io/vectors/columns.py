@@ -1,140 +1,120 @@
-"""Which columns of a table hold the words and the vectors. One set of rules for every table."""
+"""Chooses the columns that hold the words and the vectors, in any kind of table."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
-from numbers import Integral
 from typing import Any, NamedTuple
 
 from ...numerics.rows import check_dimension
 from ...support.messages import preview, quoted, warn
-from .cells import Kind, kind_of, length_of
-from .request import Request
+from ..table.header import find_column, is_index
+from .cells import NUMERIC, Kind, find_unreadable_form, kind_of, length_of
+from .options import ReadOptions
 
-SAMPLE = 20  # the rows from which a table's layout is judged
-NO_WORDS = "its rows have no words: name a file of them with words=, or a column with word_column="
+SAMPLE = 20  # the number of rows from which the layout is chosen
 
 _NUMBERED = re.compile(r"(.*?)(\d{1,9})", re.S)
-# What pandas, R and databases call a column that numbers the rows.
-_COUNTER = re.compile(r"|unnamed: \d+|__index_level_\d+__|index|idx|row|(.*[_ ])?id", re.I)
+_ID = re.compile(r"(.*[_ ])?id", re.I)
 
 
 class Layout(NamedTuple):
     word: int | None
-    numbers: list[int]  # a column for each dimension, or the one that holds lists
-    listed: bool
+    values: list[int]  # a column for each dimension, or the one column of lists
+    has_lists: bool
     dim: int
 
+    @property
+    def used(self) -> list[int]:
+        return self.values if self.word is None else [*self.values, self.word]
 
-def choose(names: Sequence[str] | None, sample: Sequence[Iterable[Any]], ask: Request) -> Layout:
-    """`sample` has the first cells of each column. `names` is the header, if there is one."""
-    kinds = list(map(_kind_of_column, sample))
-    shown: list[Any] = list(names or range(len(sample)))
-    word = None if ask.words is not None else find(ask.word_column, names, len(sample))
-    free = [column for column in range(len(sample)) if column != word]
-    vector = find(ask.vector_column, names, len(sample))
-    lists = [column for column in free if kinds[column] == "list"] if vector is None else [vector]
-    if len(lists) > 1:
-        raise ValueError(_several("vectors", "vector_column", lists, shown))
-    series = [] if lists else _series(names or [], free)
-    numbers = lists or series or [column for column in free if kinds[column] in _NUMERIC]
-    rest = sorted(set(free).difference(numbers))
 
-    texts = [column for column in rest if kinds[column] == "text"]
-    if texts and ask.words is not None:
-        raise ValueError(f"column {quoted(shown[texts[0]])} has its words: leave out words=")
-    if word is None and len(texts) > 1:
-        raise ValueError(_several("words", "word_column", texts, shown))
-    if word is None and texts:
-        word = texts[0]
-    if not lists and not series:
-        counters = _counters(names, kinds, numbers, word, ask.words is None)
-        numbers = [column for column in numbers if column not in counters]
-        rest = sorted(rest + counters)
-    if word is None and ask.words is None:  # whole numbers will do, and best those with a name
-        if raw := [shown[i] for i in rest if any(isinstance(cell, bytes) for cell in sample[i])]:
-            raise ValueError(
-                f"column {quoted(raw[0])} holds bytes: if they are the words, decode them to "
-                "text; if not, name the words' column with word_column="
-            )
-        wholes = [column for column in rest if kinds[column] == "whole"]
-        named = [column for column in wholes if not _is_index(shown[column])]
-        if len(named) > 1:
-            raise ValueError(_several("words", "word_column", named, shown))
-        word = next(iter(named or wholes), None)
+class _Column(NamedTuple):
+    number: int
+    name: str | int  # its number, if the table has no header
+    kind: Kind
+    cells: Collection[Any]
+    is_index: bool  # of a pandas frame
+
+    @property
+    def is_key(self) -> bool:
+        """Whether its name, or being the index, says that it identifies the rows."""
+        name = self.name
+        if isinstance(name, int):
+            return False
+        return self.is_index or is_row_number(name) or _ID.fullmatch(name.strip()) is not None
+
+
+def choose_layout(
+    names: Sequence[str] | None,
+    sample: Sequence[Collection[Any]],
+    options: ReadOptions,
+    index: Collection[str] = (),
+) -> Layout:
+    """Choose the layout from the header (if any) and the first cells of each column.
+
+    `index` names the columns that come from a pandas index. They are never dimensions.
+    """
+    labels: Sequence[str | int] = names or range(len(sample))
+    columns = [
+        _Column(number, name, _majority_kind(cells), cells, name in index)
+        for number, (name, cells) in enumerate(zip(labels, sample, strict=True))
+    ]
+    needs_words = options.words is None
+    word, vector = (
+        None if wanted is None else find_column(wanted, names, len(columns))
+        for wanted in (options.word_column if needs_words else None, options.vector_column)
+    )
+    free = [column for column in columns if column.number != word]
+
+    lists = [c for c in free if c.kind == "list"] if vector is None else [columns[vector]]
+    _only(lists, "vectors", "vector_column")
+    series = [] if lists else _numbered_series(free)
+    values = lists or series or [column for column in free if column.kind in NUMERIC]
+    if not (lists or series) and _are_incidental(values):
+        _refuse_unreadable_vectors(free)
+
+    texts = [column for column in _except(free, values) if column.kind == "text"]
+    if not needs_words:
+        # A field with the same value in every record, such as a model's name, is not the words.
+        if varying := [column for column in texts if len(set(map(str, column.cells))) > 1]:
+            raise ValueError(f"column {quoted(varying[0].name)} has its words: leave out words=")
+    elif word is None:
+        word = _only(texts, "words", "word_column")
+    if not (lists or series):
+        values = _except(values, _non_dimensions(values, word, needs_words))
+    if word is None and needs_words:
+        word = _integer_word_column(_except(free, values))
 
     if lists:
-        first = next((cell for cell in sample[lists[0]] if kind_of(cell) == "list"), None)
-        if first is None:
-            raise ValueError(f"column {quoted(shown[lists[0]])} holds no lists of numbers")
-        dim = length_of(first)
-    elif not (dim := len(numbers)):
-        raise ValueError("it has no column of numbers, or of lists of them: are these vectors?")
-    elif (
-        not series
-        and _are_incidental(kinds, numbers)
-        and (
-            unread := [
-                shown[column]
-                for column in rest
-                if column != word and kinds[column] not in _NUMERIC and names and names[column]
-            ]
-        )
-    ):
-        raise ValueError(
-            f"its only numbers are in {preview(shown[column] for column in numbers)}: if the "
-            f"vectors are in {preview(unread)}, save them as plain lists of numbers; if not, "
-            "drop what is neither a word nor a dimension"
-        )
-    elif unused := [
-        shown[column]
-        for column in rest
-        if column != word
-        and kinds[column] in (*_NUMERIC, "empty")
-        and (kinds[column] == "fraction" or not _is_counter(shown[column]))
-    ]:
-        warn(f"{dim:,} columns were read as the dimensions, and not {preview(unused)}")
+        dim = _list_length(lists[0])
+    else:
+        dim = len(values)
+        _check_unused(values, [c for c in _except(free, values) if c.number != word], bool(series))
     check_dimension(dim, "the table")
-    return Layout(word, numbers, bool(lists), dim)
+    return Layout(word, [column.number for column in values], bool(lists), dim)
 
 
-def find(wanted: str | int | None, names: Sequence[str] | None, width: int) -> int | None:
-    """A column by its name, in any case, or else by its number from 0."""
-    if wanted is None:
-        return None
-    for spelled in (str, lambda name: name.strip().casefold()) if isinstance(wanted, str) else ():
-        if (name := spelled(wanted)) in (known := list(map(spelled, names or []))):
-            return known.index(name)
-    if isinstance(wanted, str | Integral) and str(wanted).isdecimal() and int(wanted) < width:
-        return int(wanted)
-    choices = f"one of {preview(names, 10)}, or " if names else ""
-    raise ValueError(f"there is no column {quoted(wanted)}: give {choices}0 to {width - 1}")
+def is_row_number(name: str) -> bool:
+    """Return whether this is what pandas, R or a database calls a column of row numbers."""
+    return is_index(name) or name.strip().lower() in ("index", "idx", "row")
 
 
-_NUMERIC = ("whole", "fraction")
-
-
-def _kind_of_column(cells: Iterable[Any]) -> Kind:
-    """That of most cells. So a word such as 1990 is still a word, and a bad number an error."""
+def _majority_kind(cells: Iterable[Any]) -> Kind:
+    """Return the kind of most cells, so that 1990 can be a word and a bad number is an error."""
     counts = Counter(map(kind_of, cells))
-    if counts["whole"] + counts["fraction"] > counts["text"] + counts["list"] + counts["other"]:
-        return "fraction" if counts["fraction"] else "whole"
+    if counts["integer"] + counts["float"] > counts["text"] + counts["list"] + counts["other"]:
+        return "float" if counts["float"] else "integer"
     if counts["list"] and counts["list"] >= counts["text"]:
         return "list"
     return "text" if counts["text"] else "other" if counts["other"] else "empty"
 
 
-def _are_incidental(kinds: list[Kind], numbers: list[int]) -> bool:
-    """A price or a few counts, as may stand beside vectors in a form that we do not read."""
-    return len(numbers) < 5 and sum(kinds[column] == "fraction" for column in numbers) < 2
-
-
-def _series(names: Sequence[str], free: list[int]) -> list[int]:
-    """The columns named as V1, V2, V3 are. Other columns of numbers are then no dimensions."""
-    stems: dict[str, list[tuple[int, int]]] = defaultdict(list)
-    for column in free if names else []:
-        if match := _NUMBERED.fullmatch(names[column].strip()):
+def _numbered_series(columns: list[_Column]) -> list[_Column]:
+    """Return the longest series of columns named like V1, V2, V3, in numerical order."""
+    stems: dict[str, list[tuple[int, _Column]]] = defaultdict(list)
+    for column in columns:
+        if isinstance(column.name, str) and (match := _NUMBERED.fullmatch(column.name.strip())):
             stems[match[1].casefold()].append((int(match[2]), column))
     longest = max(map(sorted, stems.values()), key=len) if stems else []
     if len(longest) < 2 or any(a[0] == b[0] for a, b in pairwise(longest)):
@@ -142,32 +122,86 @@ def _series(names: Sequence[str], free: list[int]) -> list[int]:
     return [column for _, column in longest]
 
 
-def _counters(
-    names: Sequence[str] | None,
-    kinds: list[Kind],
-    numbers: list[int],
-    word: int | None,
-    needs_words: bool,
-) -> list[int]:
-    """The columns of numbers that only tell the rows apart, or stand across the words."""
-    wholes = [column for column in numbers if kinds[column] == "whole"]
-    left = [column for column in numbers if word is not None and column < word]
-    right = numbers[len(left) :]
-    across = min(left, right, key=lambda side: (len(set(side) - set(wholes)), len(side)))
-    named = [column for column in wholes if names and _is_counter(names[column])]
-    if word is None and needs_words and not named and len(wholes) < len(numbers):
-        return [column for column in wholes if column == 0]
-    return sorted({*across, *named})
+def _non_dimensions(numeric: list[_Column], word: int | None, needs_words: bool) -> list[_Column]:
+    """Return the numeric columns that identify rows, or are on the wrong side of the words."""
+    keys = [c for c in numeric if c.is_index or (c.is_key and c.kind == "integer")]
+    if word is None:
+        if needs_words and not keys and _count_floats(numeric):
+            return [c for c in numeric if c.number == 0 and c.kind == "integer"]
+        return keys
+    sides = [c for c in numeric if c.number < word], [c for c in numeric if c.number > word]
+    return keys + min(sides, key=lambda side: (_count_floats(side), len(side)))
 
 
-def _is_counter(name: str | int) -> bool:
-    return isinstance(name, int) or _COUNTER.fullmatch(name.strip()) is not None
+def _integer_word_column(columns: list[_Column]) -> int | None:
+    """Choose the words of a table that has no text, preferring ids to row numbers."""
+    if raw := [c for c in columns if any(isinstance(cell, bytes) for cell in c.cells)]:
+        raise ValueError(
+            f"column {quoted(raw[0].name)} holds bytes: if they are the words, decode them to "
+            "text; if not, name the words' column with word_column="
+        )
+    integers = [column for column in columns if column.kind == "integer"]
+    named = [c for c in integers if isinstance(c.name, str) and not is_row_number(c.name)]
+    return _only(named or integers[:1], "words", "word_column")
 
 
-def _is_index(name: str | int) -> bool:
-    return _is_counter(name) and not str(name).strip().lower().endswith("id")
+def _list_length(column: _Column) -> int:
+    first = next((cell for cell in column.cells if kind_of(cell) == "list"), None)
+    if first is None:
+        _refuse_unreadable_vectors([column])
+        raise ValueError(f"column {quoted(column.name)} holds no lists of numbers")
+    return length_of(first)
 
 
-def _several(what: str, option: str, columns: list[int], shown: list[Any]) -> str:
-    choices = preview((shown[column] for column in columns), 10)
-    return f"several columns could hold the {what} ({choices}): choose one with {option}="
+def _refuse_unreadable_vectors(columns: list[_Column]) -> None:
+    for column in columns:
+        if form := find_unreadable_form(column.cells):
+            raise ValueError(
+                f"if the vectors are in {quoted(column.name)}, they are {form}, which is not "
+                "supported: save them in a column of their own, as plain lists of numbers"
+            )
+
+
+def _check_unused(values: list[_Column], unused: list[_Column], is_series: bool) -> None:
+    """Raise or warn if a column that is not read might hold the vectors or some dimensions."""
+    if not values:
+        raise ValueError("it has no column of numbers, or of lists of them: are these vectors?")
+    named = [column for column in unused if isinstance(column.name, str)]
+    others = [column.name for column in named if column.name and column.kind not in NUMERIC]
+    if others and not is_series and _are_incidental(values):
+        raise ValueError(
+            f"its only numbers are in {preview(column.name for column in values)}: if the "
+            f"vectors are in {preview(others)}, save them as plain lists of numbers; if not, "
+            "drop the columns that are neither words nor dimensions"
+        )
+    if skipped := [
+        c.name
+        for c in unused
+        if c.kind == "float"
+        or (c.kind in ("integer", "empty") and isinstance(c.name, str) and not c.is_key)
+    ]:
+        warn(f"{len(values):,} columns were read as the dimensions, and not {preview(skipped)}")
+
+
+def _are_incidental(numeric: list[_Column]) -> bool:
+    """Return whether these are too few to be vectors for certain, like a price and some counts."""
+    return len(numeric) < 5 and _count_floats(numeric) < 2
+
+
+def _count_floats(columns: list[_Column]) -> int:
+    return sum(column.kind == "float" for column in columns)
+
+
+def _except(columns: list[_Column], excluded: list[_Column]) -> list[_Column]:
+    numbers = {column.number for column in excluded}
+    return [column for column in columns if column.number not in numbers]
+
+
+def _only(candidates: list[_Column], what: str, option: str) -> int | None:
+    """Return the number of the only candidate, or None. Several candidates are an error."""
+    if len(candidates) > 1:
+        names = preview((column.name for column in candidates), 10)
+        raise ValueError(
+            f"several columns could hold the {what} ({names}): choose one with {option}="
+        )
+    return candidates[0].number if candidates else None

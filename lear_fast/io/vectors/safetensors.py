@@ -1,85 +1,118 @@
-"""safetensors: the length of a JSON header, the header, and the tensors' bytes.
+"""The safetensors format: the length of a JSON header, the header, and the tensors' bytes.
 
-The format's own library gives bfloat16 only to PyTorch and its like, and reads no stream.
+The safetensors library is not used, because it cannot read a stream or give NumPy bfloat16.
 """
 
 import json
-from collections.abc import Iterator
-from typing import Any
+import math
+from typing import IO, NamedTuple
 
 import numpy as np
 
-from ...numerics.rows import Matrix, check_dimension
+from ...numerics.rows import Array, Matrix, check_dimension
 from ...support.messages import preview, printable, quoted
-from ..files import CHUNK, FileError, PathLike, as_path
-from .request import Request
+from ..files import CHUNK, FileError, PathLike
 
 _MAX_HEADER = 100_000_000  # the format's own limit
 _TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "I8": "i1", "U8": "u1"}
+_INDEX_TYPES = {"I64": "<i8", "I32": "<i4"}
+_DAMAGED = "its safetensors header is damaged: fetch it again"
 
 
-def recognise(head: bytes) -> bool:
+class _Tensor(NamedTuple):
+    dtype: str
+    shape: list[int]
+    start: int
+    end: int
+
+
+def can_read(head: bytes) -> bool:
     return head[8:9] == b"{" and int.from_bytes(head[:8], "little") <= _MAX_HEADER
 
 
-class _Bytes:
-    def __init__(self, path: PathLike, chunks: Iterator[bytes]) -> None:
-        self._path, self._chunks, self._held = path, chunks, bytearray()
+def read(
+    path: PathLike, stream: IO[bytes], name: str | None, limit: int | None
+) -> tuple[Matrix, int]:
+    """Return the first `limit` rows of the named or only matrix, and its total row count.
 
-    def take(self, count: int) -> bytearray:
-        while len(self._held) < count:
-            if not (chunk := next(self._chunks, b"")):
-                raise FileError(self._path, "it is cut short: fetch it again")
-            self._held += chunk
-        taken = self._held[:count]
-        del self._held[:count]
-        return taken
+    In a model2vec file, the vector of token i is `embeddings[mapping[i]] * weights[i]`, where
+    the tensors `mapping` and `weights` are optional.
+    """
+    tensors = _read_header(path, stream)
+    matrices = [key for key, tensor in tensors.items() if len(tensor.shape) == 2]
+    if not matrices:
+        raise FileError(path, "it holds no matrix: vectors need one row per word")
+    if (name := matrices[0] if name is None and len(matrices) == 1 else name) not in matrices:
+        raise FileError(path, f"choose one of its matrices with member=: {preview(matrices, 20)}")
+    check_dimension(tensors[name].shape[1], printable(path))
+    is_model2vec = matrices == ["embeddings"] and {*tensors} <= {name, "mapping", "weights"}
+    used = tensors if is_model2vec else {name: tensors[name]}
+    rows = used.get("mapping", used[name]).shape[:1]
+    if any(len(used[key].shape) != 1 or used[key].shape != rows for key in used if key != name):
+        raise FileError(path, "its model2vec weights and mapping must have one entry per token")
+
+    arrays, position = {}, 0
+    for key, tensor in sorted(used.items(), key=lambda item: item[1].start):
+        types = _INDEX_TYPES if is_model2vec and key == "mapping" else _TYPES
+        if tensor.dtype not in types:
+            remedy = f"save it as one of {', '.join(types)}"
+            raise FileError(path, f"its type is {quoted(tensor.dtype)}: {remedy}")
+        dtype = np.dtype(types[tensor.dtype])
+        size = math.prod(tensor.shape) * dtype.itemsize
+        if tensor.start < position or tensor.end - tensor.start != size:
+            raise FileError(path, _DAMAGED)
+        for skipped in range(position, tensor.start, CHUNK):
+            _read_exactly(path, stream, min(CHUNK, tensor.start - skipped))
+        count = tensor.shape[0]
+        if limit is not None and not (key == name and "mapping" in used.keys() - {name}):
+            count = min(count, limit)
+        arrays[key] = _read_array(path, stream, dtype, (count, *tensor.shape[1:]))
+        position = tensor.start + arrays[key].size * dtype.itemsize
+
+    matrix = arrays.pop(name)
+    if "mapping" in arrays:
+        if not np.all((arrays["mapping"] >= 0) & (arrays["mapping"] < len(matrix))):
+            raise FileError(path, "its model2vec mapping names a missing row: fetch it again")
+        matrix = matrix[arrays["mapping"]]
+    if "weights" in arrays:
+        with np.errstate(all="ignore"):  # a value that is not finite is reported with its word
+            matrix *= arrays["weights"][:, None]
+    return matrix, rows[0]
 
 
-def read(path: PathLike, chunks: Iterator[bytes], ask: Request) -> tuple[Matrix, int]:
-    """The first rows of its matrix, and how many it has."""
-    source = _Bytes(path, chunks)
-    size = int.from_bytes(source.take(8), "little")
-    name = None if as_path(path).suffix.lower() == ".zip" else ask.member
-    kind, rows, dim, start = _choose(path, source.take(size) if size <= _MAX_HEADER else b"", name)
-    for skipped in range(0, start, CHUNK):
-        source.take(min(CHUNK, start - skipped))
-    dtype, values = np.dtype(_TYPES[kind]), bytearray()
-    wanted = min(rows, ask.limit or rows) * dim * dtype.itemsize
-    for done in range(0, wanted, CHUNK):
-        block = np.frombuffer(source.take(min(CHUNK, wanted - done)), dtype)
-        if kind == "BF16":  # the upper half of a float32
+def _read_header(path: PathLike, stream: IO[bytes]) -> dict[str, _Tensor]:
+    size = int.from_bytes(_read_exactly(path, stream, 8), "little")
+    text = _read_exactly(path, stream, size) if size <= _MAX_HEADER else b""
+    try:
+        tensors = {
+            key: _Tensor(str(entry["dtype"]), list(entry["shape"]), *entry["data_offsets"])
+            for key, entry in json.loads(text).items()
+            if key != "__metadata__"
+        }
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise FileError(path, _DAMAGED) from None
+    numbers = (n for tensor in tensors.values() for n in (*tensor.shape, tensor.start, tensor.end))
+    if not all(type(number) is int and number >= 0 for number in numbers):
+        raise FileError(path, _DAMAGED)
+    return tensors
+
+
+def _read_array(
+    path: PathLike, stream: IO[bytes], dtype: np.dtype[np.generic], shape: tuple[int, ...]
+) -> Array:
+    """Read indexes as they are stored, and other numbers as float32."""
+    result = dtype if dtype.str in _INDEX_TYPES.values() else np.dtype(np.float32)
+    size, values = math.prod(shape) * dtype.itemsize, bytearray()
+    for done in range(0, size, CHUNK):
+        block = np.frombuffer(_read_exactly(path, stream, min(CHUNK, size - done)), dtype)
+        if dtype == _TYPES["BF16"]:  # the upper half of a float32
             block = (block.astype(np.uint32) << 16).view(np.float32)
         with np.errstate(over="ignore"):
-            values += block.astype(np.float32, copy=False).data
-    return np.frombuffer(values, np.float32).reshape(-1, dim), rows
+            values += block.astype(result, copy=False).data
+    return np.frombuffer(values, result).reshape(shape)
 
 
-def _choose(
-    path: PathLike, header: bytes | bytearray, name: str | None
-) -> tuple[str, int, int, int]:
-    """The type, shape and offset of the named matrix, or of the only one."""
-    damaged = FileError(path, "its safetensors header is damaged: fetch it again")
-    try:
-        tensors: dict[str, Any] = json.loads(header)
-        tensors.pop("__metadata__", None)
-        matrices = [key for key, tensor in tensors.items() if len(tensor["shape"]) == 2]
-        if name is None and len(matrices) == 1:
-            name = matrices[0]
-        if tensor := tensors[name] if name in matrices else None:
-            kind, (rows, dim) = str(tensor["dtype"]), tensor["shape"]
-            start, end = tensor["data_offsets"]
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        raise damaged from None
-    if not matrices:
-        raise FileError(path, "it holds no matrix: vectors need one row to a word")
-    if not tensor:
-        raise FileError(path, f"choose one of its matrices with member=: {preview(matrices, 20)}")
-    if kind not in _TYPES:
-        raise FileError(path, f"its type is {quoted(kind)}: save it as one of {', '.join(_TYPES)}")
-    if not all(type(number) is int and number >= 0 for number in (rows, dim, start, end)):
-        raise damaged
-    check_dimension(dim, printable(path))
-    if end - start != rows * dim * np.dtype(_TYPES[kind]).itemsize:
-        raise damaged
-    return kind, rows, dim, start
+def _read_exactly(path: PathLike, stream: IO[bytes], count: int) -> bytes:
+    if len(data := stream.read(count)) < count:
+        raise FileError(path, "it is cut short: fetch it again")
+    return data

@@ -15,7 +15,7 @@ from ...support.threads import batch_slices, parallel_map
 from ...support.words import Word
 from ..files import MAX_LINE, FileError, PathLike, codec, line_too_long
 from ..records import Contents
-from .request import Request
+from .options import ReadOptions
 
 HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,30})[ \t]+(\d{1,30})[ \t\r]*(?:\n|\Z)")
 _FIELD = re.compile(rb"[^ \t\r\n]+")
@@ -27,9 +27,9 @@ _SPACE_ROW = re.compile(rb"(?<![^\n]) [ \t][-+]?\d*\.\d")
 _MAX_WORD = MAX_LINE - 17 * MAX_DIMENSION  # bytes, so that the widest row fits on its line
 
 
-def read(path: PathLike, chunks: Iterator[bytes], ask: Request) -> Contents:
-    limit, format = ask.limit, ask.format
-    blocks = _whole_lines(path, _as_utf8(path, chunks, ask.encoding))
+def read(path: PathLike, chunks: Iterator[bytes], options: ReadOptions) -> Contents:
+    limit, format = options.limit, options.format
+    blocks = _whole_lines(path, _as_utf8(path, chunks, options.encoding))
     head = b""
     for block in blocks:
         head += block
@@ -39,7 +39,7 @@ def read(path: PathLike, chunks: Iterator[bytes], ask: Request) -> Contents:
     count, dim, start = _layout(path, head, format)
     lines = head.count(b"\n", 0, start)
     blocks = chain([head[start:]], blocks)
-    # A bytearray grows in place: no second copy of the matrix, and no trust in the header.
+    # A bytearray grows in place: the matrix is not copied, and the header is not trusted.
     words, values = bytearray(), bytearray()
 
     def collect(block: bytes, parsed: tuple[bytes, Matrix, int, int]) -> None:
@@ -57,7 +57,7 @@ def read(path: PathLike, chunks: Iterator[bytes], ask: Request) -> Contents:
     parallel_map(
         lambda block: core.parse_rows(block, dim),
         blocks if limit is None else _first_rows(blocks, limit),
-        ask.threads,
+        options.threads,
         collect,
     )
     matrix = np.frombuffer(values, np.float32).reshape(-1, dim)
@@ -74,19 +74,22 @@ def read(path: PathLike, chunks: Iterator[bytes], ask: Request) -> Contents:
 
 
 def _are_numbers(words: list[bytes]) -> bool:
-    """Whole numbers may well be words. A space is what an indented row of numbers starts with."""
+    """Return whether the "words" are really a first column of values. Integers can be words."""
+    # An indented row of numbers is parsed as having a space for its word.
     numbers = all(word == b" " or _NUMBER.fullmatch(word) for word in words)
     return numbers and (any(map(_FRACTION.fullmatch, words)) or words.count(b" ") > 1)
 
 
-def count_mismatch(path: PathLike, promised: int, found: int) -> FileError:
-    rows = min(promised, found)
-    remedy = f"fetch it again, or read its head with limit={rows}" if rows else "fetch it again"
-    return FileError(path, f"the header says {promised:,} rows and there are {found:,}: {remedy}")
+def count_mismatch(path: PathLike, expected: int, found: int) -> FileError:
+    rows = min(expected, found)
+    remedy = (
+        f"fetch it again, or read its first rows with limit={rows}" if rows else "fetch it again"
+    )
+    return FileError(path, f"the header says {expected:,} rows and there are {found:,}: {remedy}")
 
 
 def decode_words(path: PathLike, raw: list[bytes], name: str = "utf-8") -> list[Word]:
-    """word2vec cuts long words in mid-character. Such bytes are kept, as surrogates."""
+    """Decode words, keeping invalid bytes as surrogates: word2vec truncates mid-character."""
     words = [word.decode(name, "surrogateescape") for word in raw]
     if odd := list(filter(re.compile("[\udc80-\udcff]").search, words)):
         warn(
@@ -101,7 +104,7 @@ def encode_word(word: Word) -> bytes:
 
 
 def count_numbers(line: bytes) -> int:
-    """How many fields at the line's end look like numbers. The first field is always the word."""
+    """Count the numeric fields at the end of a line. The first field is always the word."""
     phrase, tab, rest = line.strip().partition(b"\t")
     fields = _FIELD.findall(line)[1:]
     if tab and len(after := _FIELD.findall(rest)) >= len(phrase.split()) - 1:
@@ -133,7 +136,7 @@ def _whole_lines(path: PathLike, chunks: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _first_rows(blocks: Iterator[bytes], limit: int) -> Iterator[bytes]:
-    """Stops reading there, so that damage further on does not matter."""
+    """Yield only the first `limit` rows, so that damage later in the file does not matter."""
     for block in blocks:
         for line in _LINE.finditer(block):
             limit -= 1
@@ -144,11 +147,15 @@ def _first_rows(blocks: Iterator[bytes], limit: int) -> Iterator[bytes]:
 
 
 def _layout(path: PathLike, head: bytes, format: str | None) -> tuple[int | None, int, int]:
-    """The header's count if there is one, the dimension, and where the rows start."""
+    """Return the header's row count (or None), the dimension, and the offset of the first row."""
     header = None if format == "glove" else HEADER.match(head)
     if format == "word2vec" and not header:
         raise FileError(path, "there is no `count dim` header: leave out format=", 1)
-    if format != "word2vec" and (labels := _LABELS.match(head)) and _counts_up(*labels.groups()):
+    if (
+        format != "word2vec"
+        and (labels := _LABELS.match(head))
+        and _is_pandas_header(*labels.groups())
+    ):
         dim = len(labels[2].split())
         check_dimension(dim, f"{printable(path)}, line 1")
         return None, dim, labels.end()
@@ -175,8 +182,8 @@ def _layout(path: PathLike, head: bytes, format: str | None) -> tuple[int | None
     return None, numbers, 0
 
 
-def _counts_up(name: bytes, labels: bytes) -> bool:
-    """pandas numbers its columns from 0. Under a name, a few such could as well be a word's row."""
+def _is_pandas_header(name: bytes, labels: bytes) -> bool:
+    """Detect the column labels 0, 1, 2, ... After a name, three or fewer could be a vector."""
     fields = labels.split()
     return fields == [b"%d" % i for i in range(len(fields))] and (not name or len(fields) > 3)
 
@@ -189,11 +196,11 @@ def _diagnose(line: bytes, dim: int) -> str:
         if core.parse_rows(b"word " + field, 1)[3] == 0:
             return (
                 f"{_shown(field)}, in the row of {_shown(word)}, is not a finite float32 number: "
-                "mend or remove the row"
+                "fix or remove the row"
             )
     return (
         f"the row of {_shown(word)} has {len(fields):,} numbers, not {dim:,}: "
-        "mend it, or read the rows above it with limit="
+        "fix it, or read the rows above it with limit="
     )
 
 
@@ -201,17 +208,17 @@ def _shown(raw: bytes) -> str:
     return quoted(raw[:200].decode("utf-8", "surrogateescape"))
 
 
-def misfits(words: Sequence[str], format: str) -> list[str]:
-    """The words that would not read back as they are."""
+def unwritable_words(words: Sequence[str], format: str) -> list[str]:
+    """Return the words that would not be read back unchanged."""
     unusual = re.compile("[ \t\r\n\ud800-\udfff]|^\ufeff|^$").search
     odd = (word for word in words if unusual(word) or len(word) > _MAX_WORD // 4)
-    bad = [word for word in odd if not _survives(word, format)]
+    bad = [word for word in odd if not _round_trips(word, format)]
     if format == "glove" and words and words[0].startswith(("\ufeff", " ")):
         bad.append(words[0])  # the first row has to show the dimension
     return bad
 
 
-def _survives(word: str, format: str) -> bool:
+def _round_trips(word: str, format: str) -> bool:
     try:
         raw = encode_word(word)
     except UnicodeError:

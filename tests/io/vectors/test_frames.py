@@ -1,5 +1,7 @@
 """Parquet, safetensors, and the tables and tensors of other libraries."""
 
+import gzip
+
 import numpy as np
 import pytest
 
@@ -45,7 +47,7 @@ def test_tables_in_memory(library, form):
 
 
 @pytest.mark.parametrize("library", ["pandas", "polars", "pyarrow"])
-def test_choices_and_faults_in_memory(library):
+def test_choices_and_errors_in_memory(library):
     table = make(library, TABLES["lists"] | {"kind": ["a", "b", "c"]})
     with pytest.raises(ValueError, match=r"\('text', 'kind'\).*word_column="):
         as_vectors(table)
@@ -144,7 +146,7 @@ def test_a_tensor_without_dense_values_says_so(torch):
             as_vectors(tensor)
 
 
-def test_words_stored_as_bytes_do_not_give_way_to_the_ids():
+def test_words_stored_as_bytes_are_not_replaced_by_the_ids():
     arrow = pytest.importorskip("pyarrow")
     table = arrow.table({"id": [7, 8], "word": [b"dog", b"cat"], "v": [[0.5, 1], [1, 0.5]]})
     with pytest.raises(ValueError, match="column 'word' holds bytes"):
@@ -160,3 +162,57 @@ def test_dimension_names(library):
     assert dimension_names(make(library, TABLES["lists"])) is None
     assert dimension_names(MATRIX) is None
     assert dimension_names(make("pandas", MATRIX)) is None
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("ids", [range(101, 104), [7, 5, 6]])
+def test_a_named_pandas_index_gives_words_and_is_never_a_dimension(tmp_path, parquet, ids):
+    def sources(columns):
+        frame = make("pandas", columns)
+        frame.index = pytest.importorskip("pandas").Index(ids, name="item")
+        frame.to_parquet(tmp_path / "a.parquet", row_group_size=2)
+        return frame, tmp_path / "a.parquet"
+
+    for source in sources({"vector": MATRIX.tolist()}):
+        check(lf.load(source), list(ids))
+        check(lf.load(source, limit=2), list(ids[:2]))
+    for source in sources({"shop": [5, 9, 7], "vector": MATRIX.tolist()}):
+        with pytest.raises(ValueError, match=r"\('shop', 'item'\)"):
+            lf.load(source)
+        check(lf.load(source, word_column="item"), list(ids))
+    for source in sources(TABLES["dimensions"]):
+        check(lf.load(source))
+
+
+@pytest.fixture
+def safetensors():
+    return pytest.importorskip("safetensors.numpy").save
+
+
+@pytest.mark.parametrize("limit", [None, 2])
+@pytest.mark.parametrize("mapping", [None, np.array([2, 0, 2, 1]), np.int32([2, 2, 0])])
+@pytest.mark.parametrize("weight_type", [None, "f2", "f8"])
+def test_model2vec_weights_and_mapping_are_applied(write, safetensors, weight_type, mapping, limit):
+    tensors, expected = {"embeddings": MATRIX}, MATRIX
+    if mapping is not None:
+        tensors["mapping"], expected = mapping, MATRIX[mapping]
+    if weight_type:
+        tensors["weights"] = np.array([0.25, 2, 1, 3], weight_type)[: len(expected)]
+        expected = expected * tensors["weights"][:, None]
+    found = lf.load(write(safetensors(tensors)), words=list("abcd")[: len(expected)], limit=limit)
+    assert found.matrix.tolist() == expected[:limit].tolist()
+
+
+@pytest.mark.parametrize("extra", [{"weights": np.ones(2)}, {"mapping": np.array([0, 3])}])
+def test_inconsistent_model2vec_tensors_are_refused(write, safetensors, extra):
+    with pytest.raises(ValueError, match="model2vec"):
+        lf.load(write(safetensors({"embeddings": MATRIX, **extra})))
+
+
+@pytest.mark.parametrize("name", ["a.safetensors.gz", "a.bin"])
+def test_member_chooses_a_matrix_under_any_file_name(write, safetensors, name):
+    content = safetensors({"a": np.eye(2), "b": MATRIX})
+    path = write(gzip.compress(content) if name.endswith(".gz") else content, name)
+    check(lf.load(path, member="b", words=WORDS))
+    with pytest.raises(ValueError, match="member= is for"):
+        lf.load(write("oak 1 2\n"), member="b")

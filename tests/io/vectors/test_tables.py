@@ -1,5 +1,6 @@
 """Vectors in CSV, TSV and JSON Lines, and rows whose words are in another file."""
 
+import base64
 import gzip
 import json
 
@@ -45,6 +46,18 @@ TABLES = {
     "padded": table(" word , a , b , c ", " {w} , {0} , {1} , {2} "),
     "decimal commas": table("word;a;b;c", "{w};{0};{1};{2}").replace(".", ","),
     "a spreadsheet's": "\ufeffTrees,,,,\r\n,,,,\r\n" + table("word,a,b,c,", "{w},{0},{1},{2},\r"),
+    "bars": table("word|x|y|z", "{w}|{0}|{1}|{2}"),
+    "padded bars and no header": table("", "{w} | {0} | {1} | {2}"),
+    "a title of two cells": table("Exported,2026-01-01\n\nword,x,y,z", "{w},{0},{1},{2}"),
+    "a title with a number": table("Version,3\nword,0,1,2", "{w},{0},{1},{2}"),
+    "a title as wide as the header": table("Trees,ours\n\ntext,embedding", '{w},"{v}"'),
+    "a long title": table("A note\n" * 12 + "\nword,x,y,z", "{w},{0},{1},{2}"),
+    "a title and no header": table("Trees", "{w},{0},{1},{2}"),
+    "comments": table("# by us, today, with, no, care\nword,x,y,z", "# checked\n{w},{0},{1},{2}"),
+    "a header in a comment": table("# word,e10,e8,e9", "{w},{2},{0},{1}"),
+    "a repeated header": table("", "word,x,y,z\n{w},{0},{1},{2}"),
+    "a repeated numbered header": table("", ",0,1,2\n{w},{0},{1},{2}"),
+    "Excel's separator line": table("sep=;\nword;x;y;z", "{w};{0};{1};{2}"),
     "lists": table("text,embedding", '{w},"{v}"'),
     "lists and an index": table(",text,embedding,tokens", '{i},{w},"{v}",7'),
     "lists first": table("", "{v}\t{w}"),
@@ -72,7 +85,7 @@ def test_a_first_row_that_counts_up_is_not_lost(write):
         assert lf.load(write(text)).words == ["a", "b"]
 
 
-def test_a_count_is_no_dimension_and_is_named(write):
+def test_a_count_column_is_skipped_with_a_warning(write):
     with pytest.warns(UserWarning, match="3 columns were read.*not 'count'"):
         check(lf.load(write(table("word,count,v1,v2,v3", "{w},4{i},{0},{1},{2}"))))
     with pytest.warns(UserWarning, match="3 columns were read.*not 'note'"):
@@ -110,13 +123,17 @@ def test_several_columns_ask_for_a_choice(write, tmp_path, capsys):
 
 GOOD = "word,a,b\nx,0.5,1\ny,1.5,2\nz,2.5,3\n"
 BROKEN = [
+    ("word,a,b\nx,NA,NA\ny,0.5,1\n", "line 2: "),
+    ("word,a,b\n\nx,NA,NA\ny,0.5,1\n", "line 3: "),
+    ("word,a,b\nx,,\ny,0.5,1\n", "line 2: "),
+    ("x,0.5,1\n\ny,a,b\nz,0.5,1\n", "line 3: 'a' is not a finite"),
     (GOOD + "w,1\n", "line 5: the row has 2 cells, not 3"),
     (GOOD + "pots, pans,1,2\n", "line 5: the row has 4 cells, not 3.*quotes"),
     (GOOD + "w,,2\n", "line 5: the row has 1 numbers, not 2"),
     (GOOD + "w,n/a,2\n", "line 5: 'n/a' is not a finite"),
     (GOOD + "w,NaN,2\n", "line 5: 'NaN' is not a finite"),
     (GOOD + 'w,"1,234",2\n', "line 5: '1,234' is not a finite"),
-    (GOOD + '"w,1,2\nv,1,2\n', "line 5: the row has 1 cells"),
+    (GOOD + '"w,1,2\nv,1,2\n', "line 5: .*close each quote"),
     ("word,d1,d2\nx,,1\ny,,2\n", "line 2: the row has 1 numbers, not 2"),
     ("0.5,1.5\n2.5,3.5\n", "no words.*words="),
     ("t,e\nx,[0.1 0.2 ... 0.3 0.4]\n", r"line 2: .*shortened with \.\.\."),
@@ -183,7 +200,7 @@ def test_a_list_of_words_is_chosen_by_column_and_must_fit(write):
         ("x,y,z,word,count", "{0},{1},{2},{w},1{i}"),
     ],
 )
-def test_numbers_across_the_words_are_no_dimensions(write, header, row):
+def test_numbers_on_the_other_side_of_the_words_are_not_dimensions(write, header, row):
     with pytest.warns(UserWarning, match="3 columns were read as the dimensions"):
         check(lf.load(write(table(header, row), "a.csv")))
 
@@ -195,7 +212,45 @@ def test_a_count_does_not_stand_in_for_vectors_that_are_not_read(write, vector):
         lf.load(path, word_column="text")
 
 
-def test_words_apart_that_may_be_misread(write):
+BASE64 = base64.b64encode(np.linspace(-1, 1, 6, dtype="<f4").tobytes()).decode()
+
+
+@pytest.mark.parametrize("options", [{}, {"word_column": "text"}, {"vector_column": "embedding"}])
+@pytest.mark.parametrize(
+    ("vector", "cause"),
+    [({"data": [{"values": [0.5, 1]}]}, "nested"), ([{"v": [0.5]}], "nested"), (BASE64, "base64")],
+)
+def test_nested_and_encoded_vectors_are_refused_by_name(write, vector, cause, options):
+    records = (json.dumps({"text": word, "tokens": 7, "embedding": vector}) for word in WORDS)
+    with pytest.raises(ValueError, match=f"'embedding', they are .*{cause}"):
+        lf.load(write("\n".join(records)), **options)
+
+
+def test_base64_is_not_taken_for_the_words_but_a_hash_is(write):
+    with pytest.raises(ValueError, match="base64"):
+        lf.load(write(f"embedding,tokens\n{BASE64},7\n"))
+    assert lf.load(write(f"hash,x\n{'0af3' * 8},7\n")).words == ["0af3" * 8]
+
+
+def test_words_can_name_records_that_have_a_constant_field(write):
+    check(lf.load(write(table("", '{{"object": "embedding", "v": {v}}}')), words=WORDS))
+    check(lf.load(write(table("model,x,y,z", "small,{0},{1},{2}")), words=WORDS))
+    with pytest.raises(ValueError, match="column 'text' has its words"):
+        lf.load(write(table("", '{{"text": "{w}", "v": {v}}}')), words=WORDS)
+
+
+@pytest.mark.parametrize("last", ["Source: ours", "Source: ours,,,", "#,NA,NA,NA"])
+def test_a_footer_or_a_comment_shaped_like_data_is_skipped_with_a_warning(write, last):
+    with pytest.warns(UserWarning, match="line 7: .* was skipped"):
+        check(lf.load(write(f"{TABLES['named']}\n{last}\n")))
+
+
+def test_words_that_look_like_comments_or_nulls_are_kept(write):
+    words = ["#", "# a", "#love", "```", "null", "NA", "word", "Source: ours"]
+    assert lf.load(write("word,x,y\n" + "".join(f"{w},0.5,1\n" for w in words))).words == words
+
+
+def test_an_ambiguous_word_list_gets_a_warning_or_an_error(write):
     rows = write(table("", "{0}\t{1}\t{2}"), "rows.tsv")
     check(lf.load(rows, words=write(table("", "{w};1{i}"), "a.csv")))
     assert lf.load(rows, words=write(table("", "item {i}"))).words[0] == "item 0"

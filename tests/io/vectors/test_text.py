@@ -105,7 +105,7 @@ BROKEN = [
     (ROWS + "cat 1e39 2 3\n", "line 4: '1e39'"),
     ("cat NaN NaN NaN\n" + ROWS, "line 1: 'NaN'"),
     ("the 0,25 1,5\n", "line 1: .*decimal points"),
-    ("the|0.25|1.5\n", "line 1: .*spaces or tabs"),
+    ("the:0.25:1.5\n", "line 1: .*spaces or tabs"),
     ("0.5\t1.5\t2\n-2.5e-01\t1\t2\n", "has no word.*format='glove'"),
     (ROWS.replace("\n", "\r"), "bare CR"),
     ("", "no vectors"),
@@ -150,7 +150,7 @@ def test_rows_and_line_numbers_carry_across_blocks(write):
         ({"format": "word2vec-binary"}, "no `count dim` header"),
         ({"encoding": "base64"}, "encoding is 'base64'"),
         ({"encoding": "ascii"}, "not ascii text"),
-        ({"member": "a"}, r"\.zip files only"),
+        ({"member": "a"}, r"\.zip and safetensors files only"),
         ({"words": WORDS}, "leave out words="),
     ],
 )

@@ -1,6 +1,5 @@
-"""The words of a file that holds only numbers."""
+"""Reads the `words` option, which names the rows of a source that holds only numbers."""
 
-import csv
 import os
 import re
 
@@ -9,21 +8,23 @@ from ...support.messages import printable, quoted, warn
 from ...support.words import Word, as_words
 from ..files import FileError, PathLike, plain_suffix, text_lines
 from ..records import Contents
+from ..table.delimited import records
+from ..table.header import find_column
 from .cells import kind_of
-from .columns import SAMPLE, find
-from .request import Request
+from .columns import SAMPLE
+from .options import ReadOptions
 
 
-def attach(path: PathLike, matrix: Array, rows: int, ask: Request) -> Contents:
-    """`matrix` is the head of a file of so many `rows`. With no words they are numbered."""
+def attach(path: PathLike, matrix: Array, rows: int, options: ReadOptions) -> Contents:
+    """Name or number the rows of `matrix`, which is the start of a source with `rows` rows."""
     if matrix.ndim != 2:
-        raise FileError(path, f"its shape is {matrix.shape}: vectors need one row to a word")
+        raise FileError(path, f"its shape is {matrix.shape}: vectors need one row per word")
     check_dimension(matrix.shape[1], printable(path))
-    if ask.words is None:
+    if options.words is None:
         return Contents(list(range(len(matrix))), matrix)
-    is_file = isinstance(ask.words, str | os.PathLike)
-    words = _read(ask.words, rows, ask) if is_file else as_words(ask.words)  # type: ignore[arg-type]
-    # Also under a limit: one line too many at the top would give each word another's row.
+    is_file = isinstance(options.words, str | os.PathLike)
+    words = _read(options.words, rows, options) if is_file else as_words(options.words)  # type: ignore[arg-type]
+    # Check this under a limit too: an extra line at the top would shift every word by a row.
     if len(words) != rows:
         raise FileError(
             path,
@@ -33,43 +34,46 @@ def attach(path: PathLike, matrix: Array, rows: int, ask: Request) -> Contents:
     return Contents(words[: len(matrix)], matrix)
 
 
-def _read(path: PathLike, rows: int, ask: Request) -> list[Word]:
-    """One word to a line; or, as the TensorFlow projector has it, several columns and a header."""
-    lines = list(text_lines(path, ask.encoding))
+def _read(path: PathLike, rows: int, options: ReadOptions) -> list[Word]:
+    """Read one word per line, or a table such as the TensorFlow projector's metadata.tsv."""
+    lines = list(text_lines(path, options.encoding))
     filled = [line for line in lines if line.strip(" \t\n")]
     if plain_suffix(path) in (".json", ".jsonl", ".ndjson"):
         raise FileError(path, "words are not read from JSON: give a list, or one word to a line")
     delimiter = "\t"
     if plain_suffix(path) == ".csv":
-        delimiter = max(",;", key=lambda mark: all(mark in line for line in filled[:SAMPLE]))
-    if not filled or (ask.word_column is None and delimiter not in filled[0].strip()):
-        # A blank is a word only where the rows need it.
+        delimiter = max(
+            ",;", key=lambda candidate: all(candidate in line for line in filled[:SAMPLE])
+        )
+    if not filled or (options.word_column is None and delimiter not in filled[0].strip()):
+        # A line of whitespace is a word only if there would otherwise be too few words.
         kept = filled if len(filled) >= rows else [line for line in lines if line != "\n"]
         if delimiter == "\t":
             _warn_of_counts(path, kept)
             return [line.strip(" \t\n") or line.strip("\n") for line in kept]
         return [cells[0] for cells in _table(path, kept, delimiter)]
     table = [cells for cells in _table(path, filled, delimiter) if any(cells)]
-    # Names are not numbers, so a first line such as "the 4127" is a word and its count.
-    headed = any(kind_of(cell) == "text" for cell in table[0]) and (
+    # Column names are not numbers, so a first line such as "the 4127" is a word and its count.
+    has_header = any(kind_of(cell) == "text" for cell in table[0]) and (
         len(table) != rows or all(kind_of(cell) in ("text", "empty") for cell in table[0])
     )
-    names, width = table.pop(0) if headed else None, len(table[0] if table else [])
-    try:
-        column = find(ask.word_column, names, width)
-    except ValueError as error:
-        raise FileError(path, str(error)) from None
-    if column is None:  # the first, unless it only numbers the rows
+    names, width = table.pop(0) if has_header else None, len(table[0] if table else [])
+    if options.word_column is None:  # the first column that holds text
         texts = (i for row in table[:SAMPLE] for i, c in enumerate(row) if kind_of(c) == "text")
         column = min(texts, default=0)
+    else:
+        try:
+            column = find_column(options.word_column, names, width)
+        except ValueError as error:
+            raise FileError(path, str(error)) from None
     if short := [row for row, cells in enumerate(table, 1) if len(cells) <= column]:
-        raise FileError(path, f"row {short[0]:,} has no cell for its word: mend it")
+        raise FileError(path, f"row {short[0]:,} has no cell for its word: fix it")
     _warn_of_order(path, table, column)
     return [cells[column].strip() or cells[column] for cells in table]
 
 
 def _warn_of_counts(path: PathLike, lines: list[str]) -> None:
-    """GloVe and gensim list "the 4127", commonest first. But "item 1" may well be a word."""
+    """Warn of lines like "the 4127" in falling order, as in GloVe's and gensim's vocabularies."""
     found = [re.fullmatch(r".*\S (\d{1,18})\s*", line) for line in lines[:SAMPLE]]
     counts = [int(match[1]) for match in found if match]
     if len(counts) == len(found) and counts == sorted(counts, reverse=True) != counts[::-1]:
@@ -80,7 +84,7 @@ def _warn_of_counts(path: PathLike, lines: list[str]) -> None:
 
 
 def _warn_of_order(path: PathLike, table: list[list[str]], column: int) -> None:
-    """A vocabulary may list each word's row. But a shuffled table keeps its old numbers too."""
+    """Warn if another column numbers the rows in a different order from the file's."""
     rows = list(map(str, range(len(table))))
     for other in set(range(len(table[0]) if len(table) > 2 else 0)) - {column}:
         cells = [row[other].strip() for row in table if other < len(row)]
@@ -95,8 +99,4 @@ def _table(path: PathLike, lines: list[str], delimiter: str) -> list[list[str]]:
     # The projector's files have no quoting. R quotes the header too.
     if delimiter == "\t" and not re.fullmatch(r'("[^"]*"\s*)+', lines[0]):
         return [line.rstrip("\n").split("\t") for line in lines]
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        return [cells or [""] for cells in reader]
-    except csv.Error as error:
-        raise FileError(path, f"{error}: close each quote", reader.line_num) from None
+    return [cells or [""] for _, cells in records(path, lines, delimiter)]

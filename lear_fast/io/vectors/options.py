@@ -1,4 +1,4 @@
-"""What the caller asked of a reader."""
+"""The options of `load`, as they are passed to the readers."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from ...support.words import Word
 from ..files import PathLike
 
 
-class Request(NamedTuple):
+class ReadOptions(NamedTuple):
     limit: int | None = None
     format: str | None = None
     encoding: str | None = None
