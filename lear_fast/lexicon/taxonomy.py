@@ -443,6 +443,13 @@ def extended(taxonomy: Taxonomy, concepts: Iterable[Concept]) -> Taxonomy:
     return result
 
 
+def from_builder(builder: TaxonomyBuilder, source: PathLike) -> Taxonomy:
+    """Make a taxonomy of what a reader found in `source`."""
+    taxonomy = Taxonomy.__new__(Taxonomy)
+    taxonomy._tree = _linked(builder, source)
+    return taxonomy
+
+
 def from_state(state: dict[str, Any]) -> Taxonomy:
     """Rebuild a taxonomy from its stored state."""
     taxonomy = Taxonomy.__new__(Taxonomy)

@@ -5,9 +5,9 @@ import io
 import json
 import re
 from collections.abc import Iterator
+from html import escape
 from typing import IO, NamedTuple
 from urllib.parse import quote
-from xml.sax.saxutils import escape, quoteattr
 
 from ...support.checks import check_choice, import_extra
 from ...support.messages import quoted
@@ -138,8 +138,11 @@ def xml_property(path: PathLike, name: str, value: str, tag: str | None) -> str:
     if _NOT_XML.search(value):
         raise FileError(path, f"XML cannot hold {quoted(value)}: correct it, or use Turtle")
     if tag is None:
-        return f"<{name} rdf:resource={quoteattr(value)}/>"
-    text, language = escape(value, {"\r": "&#13;"}), f' xml:lang="{tag}"' if tag else ""
+        return f'<{name} rdf:resource="{escape(value)}"/>'
+    text, language = (
+        escape(value, quote=False).replace("\r", "&#13;"),
+        f' xml:lang="{tag}"' if tag else "",
+    )
     return f"<{name}{language}>{text}</{name}>"
 
 
@@ -190,7 +193,7 @@ def _xml(path: PathLike, tree: Hierarchy) -> Iterator[str]:
     yield f'<rdf:RDF xmlns:rdf="{RDF}" xmlns:skos="{SKOS}" xmlns:oboInOwl="{IN_OWL}">\n'
     yield f'  <skos:ConceptScheme rdf:about="{OUR_SCHEME}"/>\n'
     for iri, statements in _concepts(tree):
-        yield f"  <skos:Concept rdf:about={quoteattr(iri)}>\n"
+        yield f'  <skos:Concept rdf:about="{escape(iri)}">\n'
         yield from (f"    {xml_property(path, *statement)}\n" for statement in statements)
         yield "  </skos:Concept>\n"
     yield "</rdf:RDF>\n"

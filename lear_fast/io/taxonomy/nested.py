@@ -7,8 +7,7 @@ from ...support.messages import preview, printable, warn
 from ...support.states import check_version
 from ..files import FileError, PathLike
 from ..table import schemas
-from ..table.values import to_text
-from . import obographs, paths, tabular
+from . import codes, obographs, paths, tabular
 from .builder import Listing, TaxonomyBuilder
 from .mapping import Columns
 from .records import Fields, Record
@@ -32,7 +31,7 @@ def read(path: PathLike, document: Any, columns: Columns, language: str) -> Taxo
         keys = list(dict.fromkeys(key for record in records for key in record))
         if len(keys) * len(records) > 100_000 + 100 * sum(map(len, records)):
             raise FileError(path, "its records have few keys in common: give them the same ones")
-        cells = [[_cell(fields, key, record.get(key)) for record in records] for key in keys]
+        cells = [[fields.cell(record.get(key)) for record in records] for key in keys]
         builder = tabular.read_frame(path, keys, cells, columns, language)
     elif columns is not None:
         raise FileError(path, "columns= is for tables and flat records, and this file is nested")
@@ -72,14 +71,8 @@ def _saved_taxonomy(path: PathLike, document: Record) -> TaxonomyBuilder:
     return TaxonomyBuilder("records", ids, labels, parents, synonyms, definitions)
 
 
-def _cell(fields: Fields, key: str, value: Any) -> Any:
-    cell = fields.cell(value)
-    stepped = isinstance(cell, list) and fields.role(key) == "path"
-    return paths.SEPARATOR.join(map(to_text, cell)) if stepped else cell
-
-
 def _as_rows(document: Any) -> list[Record]:
-    """Return the rows of a table in one of pandas' layouts, or of a mapping from id to path."""
+    """Return the rows of a table in one of pandas' layouts, or of {id: path} or {code: label}."""
     if not isinstance(document, dict):
         return []
     names, rows, parts = document.get("columns", ()), document.get("data", ()), [*document.values()]
@@ -88,17 +81,16 @@ def _as_rows(document: Any) -> list[Record]:
         return [dict(zip(map(str, names), row, strict=False)) for row in rows]
     if all(isinstance(part, str) for part in parts) and paths.SEPARATOR in "".join(parts):
         return [{"id": key, "path": text} for key, text in document.items()]
+    if all(isinstance(part, str) for part in parts) and codes.is_hierarchy(list(document)):
+        return [{"id": key, "label": text} for key, text in document.items()]
     kinds = {schemas.parse(key).kind for key in islice(document, 100)} - {""}
-    if (
-        "parent" not in kinds
-        or len(kinds) < 2
-        or not all(isinstance(p, list | dict) for p in parts)
-    ):
+    columns = [
+        [*p.values()] if isinstance(p, dict) else p for p in parts if isinstance(p, list | dict)
+    ]
+    is_regular = len(columns) == len(parts) and len(set(map(len, columns))) == 1
+    if "parent" not in kinds or len(kinds) < 2 or not is_regular:
         return []
-    columns = [list(part.values()) if isinstance(part, dict) else part for part in parts]
-    if len(set(map(len, columns))) > 1 or any(
-        isinstance(cell, dict) for c in columns for cell in c
-    ):
+    if any(isinstance(cell, dict) for column in columns for cell in column):
         return []
     return [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
 
@@ -156,7 +148,8 @@ def flat_records(document: Any, fields: Fields) -> list[Record]:
     """Return the document's records if none is nested in another, or else an empty list."""
     if isinstance(document, dict) and not fields.is_record(document):  # records under their ids
         values = document.values()
-        if not any(isinstance(v, dict) and v and "parent" in map(fields.role, v) for v in values):
+        keys = (key for value in values if isinstance(value, dict) for key in value)
+        if "parent" not in map(fields.role, keys) and not codes.is_hierarchy(list(document)):
             return []
         if not all(v == {} or fields.is_record(v) or fields.is_description(v) for v in values):
             return []

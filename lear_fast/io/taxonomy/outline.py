@@ -47,7 +47,7 @@ class Entry(NamedTuple):
 
 def can_read(source: Source) -> bool:
     """Return whether some lines are nested under others, and are not padded rows of a table."""
-    if _has_headings(source):
+    if has_headings(source):
         return True
     if not re.search(r'^(?:[^\w"#\n]|\w{1,4}[.)]\s|o\t)', source.head, re.M):
         return False
@@ -75,7 +75,7 @@ def _is_padded(above: Entry, below: Entry) -> bool:
     )
 
 
-def _has_headings(source: Source) -> bool:
+def has_headings(source: Source) -> bool:
     """Return whether # starts a heading. Outside Markdown, and above a table, it is a comment."""
     if source.suffix not in _MARKDOWN or re.search(r"^\|", source.head, re.M):
         return False
@@ -84,7 +84,7 @@ def _has_headings(source: Source) -> bool:
 
 def read(source: Source) -> TaxonomyBuilder:
     """Read an outline. Each concept's id is its path, or its number."""
-    markdown = _has_headings(source)
+    markdown = has_headings(source)
     listed, notes = without_title(delimited.filled(source.blocks()), markdown)
     if not markdown and (builder := numbered(source, listed)) and builder.parents.texts:
         return builder
@@ -136,7 +136,11 @@ def split(lines: Iterable[Line], markdown: bool = False) -> list[Entry]:
     for entry in entries:
         if letter := _LETTER.match(entry.bullet):
             mark = letter[1].lower()
-            if letter[2] == "." and mark not in ("a", "i", *_after(previous.get(entry.indent, ""))):
+            if letter[2] == "." and mark not in (
+                "a",
+                "i",
+                *following_marks(previous.get(entry.indent, "")),
+            ):
                 initials.add(entry.indent)
             previous[entry.indent] = mark
     initials.update(entry.indent for entry in entries if entry.indent and not entry.bullet)
@@ -148,7 +152,7 @@ def split(lines: Iterable[Line], markdown: bool = False) -> list[Entry]:
     return entries
 
 
-def _after(mark: str) -> list[str]:
+def following_marks(mark: str) -> list[str]:
     """Return the letter and the Roman numeral that may follow `mark`."""
     letters = [chr(ord(mark) + 1)] if len(mark) == 1 else []
     return letters + [after for before, after in pairwise(_ROMAN) if before == mark]

@@ -27,8 +27,8 @@ DEFINITIONS = (SKOS + "definition", OBO + "IAO_0000115", IN_OWL + "hasDefinition
 REMARKS = (SKOS + "scopeNote", RDFS + "comment")
 _TITLES = (_DCT + "title", "http://purl.org/dc/elements/1.1/title")
 _FALLBACK_LABELS = (*_TITLES, "http://schema.org/name", "https://schema.org/name")
-_INEXACT = tuple(f"{IN_OWL}has{scope}Synonym" for scope in ("Related", "Narrow", "Broad", ""))
-_RELATED = (SKOS + "hiddenLabel", XL + "hiddenLabel", *_INEXACT)
+INEXACT = tuple(f"{IN_OWL}has{scope}Synonym" for scope in ("Related", "Narrow", "Broad", ""))
+_RELATED = (SKOS + "hiddenLabel", XL + "hiddenLabel", *INEXACT)
 _FORMS = (XL + "literalForm", RDF + "value")  # the text of a name that is a node of its own
 _REPLACED_BY = (OBO + "IAO_0100001", _DCT + "isReplacedBy")
 _LINKS = [SKOS + name + end for name in ("broader", "narrower") for end in ("", "Transitive")]
@@ -54,17 +54,11 @@ def is_json_ld(document: Any) -> bool:
 def read(
     source: Source, syntax: str, format: str | None, language: str | None, document: Any = None
 ) -> TaxonomyBuilder:
-    """Read a file in one of rdflib's syntaxes. With no `language`, missing labels are allowed."""
-    return build(source.path, triples.read(source, syntax, WANTED, document), format, language)[0]
-
-
-def build(
-    path: PathLike, facts: Statements, format: str | None, language: str | None
-) -> tuple[TaxonomyBuilder, dict[Any, str]]:
-    """Return the taxonomy, and each node's id.
+    """Read a file in one of rdflib's syntaxes. With no `language`, missing labels are allowed.
 
     A file with both classes and concepts is read as `format`, or as whichever has more edges.
     """
+    path, facts = source.path, triples.read(source, syntax, WANTED, document)
     classes = [(a, b) for a, b in facts[SUBCLASS] if _is_class(a) and _is_class(b)]
     genera, concepts = _genera(facts), _broader(facts)
     declared = facts.of_type(OWL + "Class", RDFS + "Class")
@@ -75,7 +69,7 @@ def build(
         skos = len(concepts) > len(classes) or (not classes and typed)
     edges = concepts if skos else classes + genera
     nodes = _concepts(facts, edges) if skos else _classes(facts, edges, declared)
-    ours = any(str(node) == OUR_SCHEME for node, _ in facts[RDF + "type"][:1])
+    ours = is_saved_taxonomy(facts)
     if not nodes and not ours:
         problem = "it has no skos:prefLabel, broader or narrower, and no class"
         raise FileError(path, f"{problem}: is this SKOS or OWL?")
@@ -83,12 +77,12 @@ def build(
         links = "skos:broader or narrower" if skos else "rdfs:subClassOf"
         warn(f"{printable(path)}: no {links} joins its concepts: is this the whole file?")
 
-    ids = {node: _id(node, skos, at) for at, node in enumerate(nodes)}
+    ids = {node: id_of(node, skos, at) for at, node in enumerate(nodes)}
     terms = {node: Term() for node in nodes}
     for child, parent in concepts if skos else classes:
-        terms[child].parents.append(ids.get(parent) or _id(parent, skos))
+        terms[child].parents.append(ids.get(parent) or id_of(parent, skos))
     for child, genus in () if skos else genera:
-        terms[child].genera.append(_id(genus, skos))
+        terms[child].genera.append(id_of(genus, skos))
     languages = _add_texts(path, facts, terms, language, skos, ours)
     _add_status(facts, terms, skos)
     unnamed = [ids[node] for node, term in terms.items() if not term.label and not term.obsolete]
@@ -102,10 +96,16 @@ def build(
     builder.notes += note(f"concepts with no label in {language!r}", unnamed)
     other = [str(child) for child, _ in (classes if skos else concepts)]
     builder.notes += note(f"edges that format='{'owl' if skos else 'skos'}' would read", other)
-    return builder, ids
+    return builder
 
 
-def _id(node: Any, skos: bool, place: int = -1) -> str:
+def is_saved_taxonomy(facts: Statements) -> bool:
+    """Return whether `Taxonomy.save` wrote these statements."""
+    return any(str(node) == OUR_SCHEME for node, _ in facts[RDF + "type"][:1])
+
+
+def id_of(node: Any, skos: bool, place: int = -1) -> str:
+    """Return a node's id. A blank node is numbered by its `place` in the file."""
     if is_blank(node):
         return f"_:{place}"
     iri = str(node).removeprefix(triples.BASE) or "."
@@ -266,7 +266,7 @@ def _add_status(facts: Statements, terms: dict[Any, Term], skos: bool) -> None:
         terms.get(node, Term()).alt_ids.append(str(value))
     replaced = [pair for name in _REPLACED_BY for pair in facts[name]]
     for old, new in replaced + [(old, new) for new, old in facts[_DCT + "replaces"]]:
-        terms.get(old, Term()).replaced_by.append(_id(new, skos))
+        terms.get(old, Term()).replaced_by.append(id_of(new, skos))
 
 
 def _complete_labels(facts: Statements, terms: dict[Any, Term]) -> None:
@@ -278,7 +278,7 @@ def _complete_labels(facts: Statements, terms: dict[Any, Term]) -> None:
         return
     # Early OBO-to-OWL exports, which hold synonyms and definitions in nodes of their own, replaced
     # spaces by underscores. Elsewhere an underscore may be meant, so the label is kept.
-    annotations = (facts[name] for name in (EXACT, *_INEXACT, DEFINITIONS[2]))
+    annotations = (facts[name] for name in (EXACT, *INEXACT, DEFINITIONS[2]))
     exported = any(not is_literal(value) for pairs in annotations for _, value in pairs)
     for term in terms.values():
         if " " in term.label:

@@ -37,6 +37,8 @@ DOCUMENTS = {
         "name": "Our range",
         "concepts": {n.id: {"label": n.name, "parent": n.parent} for n in NODES},
     },
+    "records by code": {n.fields()["number"].replace(".", ""): {"name": n.name} for n in NODES},
+    "labels by code": {n.fields()["number"].replace(".", ""): n.name for n in NODES},
     "by column": {key: [record[key] for record in FLAT] for key in FLAT[0]},
     "columns and rows": {"columns": list(FLAT[0]), "data": [list(r.values()) for r in FLAT]},
     "paths": [node.fields()["path"] for node in NODES],

@@ -46,7 +46,7 @@ def test_hypernyms_are_closed_by_sense(write, tmp_path):
     ("nouns", "message"),
     [
         ("00000001 03 n 02 animal", r"data\.noun, line 1: this is not a WordNet synset"),
-        ("00000002 03 n 01 bird 0 001 @ 00000001 n 0000 | cut\n", "a pointer leads nowhere"),
+        ("00000002 03 n 01 bird 0 001 @ 00000001 n 0000 | cut\n", "a pointer has no target"),
     ],
 )
 def test_a_cut_file_is_refused(write, tmp_path, nouns, message):

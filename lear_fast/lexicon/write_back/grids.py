@@ -1,0 +1,206 @@
+"""Tables as editable rows of cells: delimited text, a workbook's sheet, or flat records."""
+
+import re
+from typing import Any
+
+from ...io.table import reader, values
+from ...io.table.rows import rows_of
+from .document import DocumentEditor
+from .text import TextEditor
+from .update import Update
+from .workbook import SheetEditor
+
+Value = str | list[str]
+
+
+class Grid:
+    """The text of a table's cells by line, and the edits to make."""
+
+    keeps_order = False  # whether a row can be inserted between others
+
+    def __init__(self, update: Update, rows: dict[int, list[str]]) -> None:
+        assert update.builder.table is not None
+        self.layout, self.rows = update.builder.table, rows
+        self._lines = sorted(set(update.lines.values()))
+        self._separators: dict[int, str] = {}
+
+    def cell(self, line: int, column: int) -> str:
+        cells = self.rows.get(line, [])
+        return cells[column] if column < len(cells) else ""
+
+    def column(self, column: int) -> list[str]:
+        """Return a column's cells in the rows that hold concepts."""
+        return [self.cell(line, column) for line in self._lines]
+
+    def separator(self, column: int) -> str:
+        """Return what a column puts between several values: "[" for a printed list, or ""."""
+        if column not in self._separators:
+            cells = self.column(column)
+            listed = any(values.parse_list(cell) is not None for cell in cells)
+            found = (re.search(rf" ?{mark} ?", "\0".join(cells)) for mark in (r"\|", "\n", ";"))
+            self._separators[column] = "[" if listed else next((m[0] for m in found if m), "")
+        return self._separators[column]
+
+    def text(self, column: int, value: Value) -> str:
+        """Format a value so that it reads back unchanged, and no spreadsheet runs it."""
+        if isinstance(value, str):
+            return value if value in values.NULLS else values.to_cell(value)
+        cell, separator = values.to_cell_of_several(value), self.separator(column)
+        if separator == "[":
+            return values.to_text(value)
+        return cell if cell.startswith("[") else cell.replace("|", separator or "|")
+
+    def add(self, after: int, cells: dict[int, Value]) -> None:
+        """Add a row: below the line `after` if this grid `keeps_order`, or else at the end."""
+        raise NotImplementedError
+
+    def set(self, line: int, column: int, value: Value) -> None:
+        raise NotImplementedError
+
+    def result(self) -> bytes:
+        raise NotImplementedError
+
+
+def _rows(update: Update) -> dict[int, list[str]]:
+    table = reader.open_table(update.source, update.builder.table and update.builder.table.sheet)
+    return {row.line: [*row.raw] or row.cells for part in table.parts() for row in rows_of(part)}
+
+
+class TextGrid(Grid):
+    keeps_order = True
+
+    def __init__(self, update: Update) -> None:
+        self._raw = _rows(update)
+        super().__init__(update, {n: [c.strip() for c in row] for n, row in self._raw.items()})
+        self._editor, mark = TextEditor(update.source), re.escape(self.layout.delimiter)
+        self._cell = re.compile(rf'(?:^|(?<={mark}))( *"(?:[^"]|"")*")?[^{mark}]*')
+        model = [self._editor.text[a:b] for a, b in self._spans(self.layout.last_line)]
+        self._width = max(len(model), len(self.layout.header))
+        self._quotes_all = all(cell.lstrip().startswith('"') for cell in model if cell)
+
+    def _spans(self, line: int) -> list[tuple[int, int]]:
+        """Return where each cell of a row is. A quoted cell may run over several lines."""
+        start = self._editor.span(line)[0]
+        end = self._editor.span(line + "".join(self._raw.get(line, ())).count("\n"))[1]
+        matches = self._cell.finditer(self._editor.text[start:end])
+        return [(start + match.start(), start + match.end()) for match in matches]
+
+    def _quoted(self, column: int, value: Value) -> str:
+        text = self.text(column, value)
+        is_special = any(mark in text for mark in ('"', "\n", self.layout.delimiter))
+        if self.layout.delimiter == "\t" and not re.search('^"|[\t\n]', text):
+            is_special = False  # most readers of TSV take a quote within a cell literally
+        return (
+            '"' + text.replace('"', '""') + '"'
+            if is_special or (text and self._quotes_all)
+            else text
+        )
+
+    def add(self, after: int, cells: dict[int, Value]) -> None:
+        row = (self._quoted(c, cells.get(c, "")) for c in range(max(self._width, max(cells) + 1)))
+        self._editor.insert(self._spans(after)[-1][1], "\n" + self.layout.delimiter.join(row))
+
+    def set(self, line: int, column: int, value: Value) -> None:
+        spans, text = self._spans(line), self._quoted(column, value)
+        if column < len(spans):
+            self._editor.replace(*spans[column], text)
+        else:
+            self._editor.insert(
+                spans[-1][1], self.layout.delimiter * (column + 1 - len(spans)) + text
+            )
+
+    def result(self) -> bytes:
+        return self._editor.result()
+
+
+class SheetGrid(Grid):
+    """Rows are only appended, since moving cells would break formulas and merged ranges."""
+
+    def __init__(self, update: Update) -> None:
+        super().__init__(update, _rows(update))
+        self._editor = SheetEditor(update.source, str(self.layout.sheet))
+        self._new: list[dict[int, Value]] = []
+
+    def add(self, after: int, cells: dict[int, Value]) -> None:
+        self._new.append(cells)
+
+    def set(self, line: int, column: int, value: Value) -> None:
+        self._editor.set(line, column, self.text(column, value), like=line)
+
+    def result(self) -> bytes:
+        last = start = self.layout.last_line
+        if not all(self._editor.is_empty(last + 1 + at) for at in range(len(self._new))):
+            start = self._editor.last_row()  # below a footer
+        columns = {column for cells in self._new for column in cells}
+        models = {c: next((n for n in self._lines[::-1] if self.cell(n, c)), last) for c in columns}
+        for line, cells in enumerate(self._new, start + 1):
+            for column, value in cells.items():
+                if value:
+                    self._editor.set(line, column, self.text(column, value), like=models[column])
+        return self._editor.result(last)
+
+
+class RecordGrid(Grid):
+    """Flat JSON or YAML records, in a list or under their ids. The first is on line 2."""
+
+    def __init__(self, update: Update, editor: DocumentEditor, body: Any) -> None:
+        assert update.builder.table is not None
+        self._editor, self._body, self._keys = editor, body, [*update.builder.table.header]
+        self._records = [*body.values()] if isinstance(body, dict) else body
+        self._id = self._keys.index("id") if isinstance(body, dict) else None
+        rows = [[values.to_text(r.get(key)) for key in self._keys] for r in self._records]
+        for row, name in zip(rows, body, strict=True):
+            if self._id is not None:
+                row[self._id] = row[self._id] or name
+        super().__init__(update, dict(enumerate(rows, 2)))
+
+    def _value(self, key: str, value: Value) -> Any:
+        """Give a value the type that the other records have under this key."""
+        model = next((record for record in reversed(self._records) if record.get(key)), None)
+        if model and isinstance(model[key], list):
+            held, at, value = (
+                model[key],
+                0,
+                [value] if value and isinstance(value, str) else [*value],
+            )
+        else:
+            held, at = model, key
+        is_number = bool(model) and self._editor.is_number(held, at)
+
+        def typed(text: str) -> Any:
+            return (
+                int(text) if is_number and re.fullmatch("0|-?[1-9][0-9]*", text) else text or None
+            )
+
+        return typed(value) if isinstance(value, str) else list(map(typed, value))
+
+    def text(self, column: int, value: Value) -> str:
+        return values.to_text(value)
+
+    def add(self, after: int, cells: dict[int, Value]) -> None:
+        named = {self._keys[column]: value for column, value in sorted(cells.items())}
+        record = {
+            key: self._value(key, value)
+            for key, value in named.items()
+            if value or key in self._records[-1]
+        }
+        if self._id is None:
+            self._editor.append(self._body, record)
+        else:
+            name = named["id"] if "id" in self._records[-1] else record.pop("id")
+            self._editor.put(self._body, str(name), record)
+
+    def set(self, line: int, column: int, value: Value) -> None:
+        record, key = self._records[line - 2], self._keys[column]
+        if isinstance(old := record.get(key), list):
+            self._editor.extend(record, key, self._value(key, value[len(old) :]))
+        else:
+            self._editor.put(record, key, self._value(key, value))
+
+    def add_column(self, key: str) -> int:
+        """Return the number of a further key. Unlike a table, a record can always take one."""
+        self._keys.append(key)
+        return len(self._keys) - 1
+
+    def result(self) -> bytes:
+        return self._editor.result()
