@@ -42,7 +42,7 @@ def indexed(
 
 
 def reranked(space: lf.Vectors, words: list[Word], kind: str) -> list[list[Word]]:
-    """The best that an index of directions alone can do: its candidates here are exact."""
+    """Rerank the exact nearest words by cosine, the best that an index of directions can do."""
     answers = []
     for word, nearest in zip(words, space.most_similar(words, CANDIDATES), strict=True):
         names = [word, *dict(nearest)]
@@ -51,7 +51,7 @@ def reranked(space: lf.Vectors, words: list[Word], kind: str) -> list[list[Word]
 
 
 def report(space: lf.Vectors, trained: np.ndarray, count: int, flat_only: bool) -> list[str]:
-    """Prints the table, and gives the targets that were missed."""
+    """Print the table, and return the targets that were missed."""
     random = np.random.default_rng(0)
     groups = {"trained words": trained, "any words": np.flatnonzero(space.matrix.any(axis=1))}
     asked = {

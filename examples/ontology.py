@@ -1,6 +1,6 @@
 """Find the parents and ancestors of a new phrase in the Human Phenotype Ontology.
 
-pip install ".[encode]"
+pip install ".[onnx]"
 python examples/ontology.py hp.obo "pain in both knees" [--branch "Abnormality of the eye"]
 """
 

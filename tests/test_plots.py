@@ -84,7 +84,7 @@ def test_a_cycle_keeps_its_arrows():
     assert set(arrows(axes)) == set(pairs)
 
 
-def test_a_taxonomys_arrows_pass_over_what_is_not_drawn():
+def test_a_taxonomys_arrows_skip_what_is_not_drawn():
     concepts = [lf.Concept(id=a, label=a, parents=(b,)) for a, b in CHAIN[:2]]
     tree = lf.Taxonomy([*concepts, lf.Concept(id="animal", label="animal")])
     (axes,) = lf.plot_words(AFTER, ["terrier", "animal", "laptop"], constraints=tree).axes
@@ -108,7 +108,7 @@ def test_any_lengths_can_be_drawn(scale, tmp_path):
     assert len(arrows(figure.axes[1])) == bool(scale)
 
 
-def test_words_stay_text(tmp_path):
+def test_labels_are_not_parsed_as_markup(tmp_path):
     words = [r"$\broken{$", "a\x1b[31m", "<b>"]
     space = lf.Vectors(words, np.eye(3))
     figure = lf.plot_words(space, words, before=space, path=tmp_path / "words.svg")
@@ -117,7 +117,7 @@ def test_words_stay_text(tmp_path):
     assert "<b>" not in (tmp_path / "words.svg").read_text()
 
 
-def test_the_loss_is_the_reports():
+def test_the_loss_plot_shows_the_reports_values():
     space = lf.specialise(np.eye(3), {"synonyms": [(0, 1)]}, epochs=3)
     (line,) = lf.plot_loss(space).axes[0].lines
     assert list(line.get_ydata()) == space.report.loss

@@ -69,7 +69,8 @@ class Familiarity:
         return np.concatenate(errors)
 
     def _random_error(self, threads: int) -> float:
-        rows = np.random.RandomState(0).standard_normal((_RANDOM_ROWS, self._trained.shape[1]))
+        shape = _RANDOM_ROWS, self._trained.shape[1]
+        rows: Array = np.random.RandomState(0).standard_normal(shape)
         if whitening := self._whitening:
             variance = np.square(whitening.mean).mean() + whitening.unit**2
             rows = whitening.apply(rows * np.sqrt(variance), threads, False)

@@ -39,6 +39,6 @@ def plot_loss(vectors: Any, *, path: PathLike | None = None) -> "Figure":
     figure.set(size_inches=(5, 3.4), layout_engine="constrained")
     axes = figure.add_subplot(xlabel="epoch", ylabel="mean cost of a pair")
     axes.plot(range(1, len(report.loss) + 1), report.loss, marker="o")
-    axes.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)
+    axes.locator_params(axis="x", integer=True, min_n_ticks=1)
     axes.spines[["top", "right"]].set_visible(False)
     return save_figure(figure, path)

@@ -101,7 +101,7 @@ def plot_words(
     for index, (title, angles, radii) in enumerate(panels):
         # A half circle fills only the middle of its box, so the box overhangs the figure.
         corner = np.array([(index + 0.5) * width - radius, _BOTTOM_MARGIN - radius / 2])
-        axes = figure.add_axes([*corner / whole, *2 * radius / whole], projection="polar")
+        axes = figure.add_axes((*corner / whole, *2 * radius / whole), projection="polar")
         axes.set_title(title, y=0.75 + 18 / (2 * radius), pad=3)
         _draw_rings(axes, top)
         dots = radius * np.sqrt(radii / top)[:, None] * np.c_[np.cos(angles), np.sin(angles)]

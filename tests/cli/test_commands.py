@@ -62,7 +62,7 @@ def test_specialise_gives_what_python_gives(run):
     assert (report["pairs"]["hypernyms"]["used"], report["words_carried"]) == (3, 2)
 
 
-def test_the_report_speaks_of_flags(run):
+def test_the_report_names_flags_instead_of_options(run):
     assert "unmoved: --unseen carry" in run("specialise in.vec -o out.vec --synonyms same.txt")
 
 
@@ -90,6 +90,11 @@ def test_an_encoder_in_place_of_vectors(run, tmp_path):
     assert found.words == expected.words and np.array_equal(found.matrix, expected.matrix)
 
 
+def test_a_saved_model_records_its_encoder(run):
+    run("specialise --encoder in.vec --hypernyms isa.csv --save-model model.npz")
+    assert lf.Specialiser.load("model.npz").encoder_["name"].endswith("in.vec")
+
+
 def test_join(run):
     lf.Vectors(["dog", "cat", "hot"], np.eye(3)).save("other.vec")
     assert run("join in.vec other.vec -o out.npz --json")["words"] == 2
@@ -103,7 +108,7 @@ def test_join_refuses_what_an_encoder_cannot_use(run):
     assert "give --encoder" in run("join in.vec in.vec --encoder-prefix x -o out.npz", 1)
 
 
-def test_no_stderr_is_no_fault(capsys, monkeypatch):
+def test_a_missing_stderr_is_not_an_error(capsys, monkeypatch):
     monkeypatch.setattr(sys, "stderr", None)
     command = "specialise in.vec -o out.vec --synonyms same.txt --progress --json"
     assert main(command.split()) == 0

@@ -19,7 +19,7 @@ def files(tmp_path, monkeypatch):
     Path("tree.txt").write_text("animal > dog > terrier\nplace > café\n", "cp1252")
 
 
-def test_the_picture_is_pythons():
+def test_the_command_draws_what_python_draws():
     assert main(f"{COMMAND} --taxonomy-encoding cp1252 -o command.png".split()) == 0
     tree = lf.Taxonomy.load("tree.txt", encoding="cp1252")
     figure = lf.plot_words("in.vec", WORDS, before="old.vec", constraints=tree, path="python.png")
@@ -29,7 +29,7 @@ def test_the_picture_is_pythons():
 
 @pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])
 @pytest.mark.parametrize("name", ["in.vec", "old.vec", "tree.txt"])
-def test_no_input_becomes_a_picture(name, link, capsys):
+def test_the_output_cannot_replace_an_input(name, link, capsys):
     kept = Path(name).read_bytes()
     link(Path("x.png"), name)
     assert main(f"{COMMAND} -o x.png".split()) == 1

@@ -106,7 +106,7 @@ def test_no_score_is_nan_with_a_warning(write, text):
     assert np.isnan(result.score)
 
 
-def test_an_edit_that_spoils_a_row_names_its_word(write):
+def test_a_non_finite_edit_names_its_word(write):
     vectors = lf.Vectors(["a", "b", "c"], np.eye(3))
     vectors.matrix[1, 0] = np.nan
     with pytest.raises(ValueError, match=r"'b' .* holds NaN"):

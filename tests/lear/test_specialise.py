@@ -96,7 +96,7 @@ def test_sym_only_attracts_hypernyms_and_orders_no_lengths():
     np.testing.assert_allclose(growth(result, APART["hypernyms"]), 1, atol=0.25)
 
 
-def test_asym_only_orders_lengths_and_turns_no_hypernym():
+def test_asym_only_orders_lengths_and_rotates_no_hypernym():
     matrix, rows = random_matrix(60, 20), APART["hypernyms"].ravel()
     result = trained(matrix, APART, attract_hypernyms=False)
     assert growth(result, APART["hypernyms"]).min() > 1.5

@@ -15,7 +15,7 @@ def test_specialising_again_warns_even_after_saving(tmp_path):
         lf.specialise(tmp_path / "once.npz", {"synonyms": [(0, 1)]})
 
 
-def test_a_file_with_no_report_is_known_by_its_lengths(sample, tmp_path):
+def test_a_file_with_no_report_is_recognised_by_its_lengths(sample, tmp_path):
     vectors, constraints = sample
     more = {"synonyms": [("car", "automobile")]}
     lf.specialise(vectors, constraints).save(tmp_path / "once.vec")
@@ -25,7 +25,7 @@ def test_a_file_with_no_report_is_known_by_its_lengths(sample, tmp_path):
     assert lf.specialise(tmp_path / "flat.vec", more).report.words_moved == 2
 
 
-def test_with_no_hierarchy_to_lose_it_is_silent():
+def test_there_is_no_warning_without_a_hierarchy():
     matrix, pairs = random_problem(100, 9, 30)
     once = lf.specialise(matrix, {"synonyms": [(0, 1)]})
     assert lf.specialise(once, pairs).report.pairs["hypernyms"].used

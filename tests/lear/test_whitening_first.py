@@ -11,7 +11,7 @@ from lear_fast.lear.carrying import Carrier
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-def test_it_is_refining_and_then_specialising():
+def test_whiten_equals_refining_and_then_specialising():
     matrix, pairs = random_problem(300, 9, 60)
     expected = lf.specialise(lf.refine(matrix, method="whiten"), pairs)
     assert_array_equal(lf.specialise(matrix, pairs, whiten=True).matrix, expected.matrix)
@@ -30,7 +30,7 @@ def test_new_vectors_are_whitened_too_and_after_saving(tmp_path):
         assert_allclose(copy.transform(matrix), model.vectors_.matrix, atol=1e-5)
 
 
-def test_lengths_outside_the_hierarchy_do_not_sway_carried_ones():
+def test_lengths_outside_the_hierarchy_do_not_affect_carried_ones():
     random = np.random.RandomState(0)
     original, new = random.randn(400, 6).astype("f"), random.randn(50, 6).astype("f")
     lengths = np.exp(original[:, :1] / np.linalg.norm(original, axis=1, keepdims=True))

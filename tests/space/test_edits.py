@@ -34,7 +34,7 @@ def vectors():
         "v.distance = 'D1'",
     ],
 )
-def test_an_edit_that_would_part_words_from_rows_is_refused(vectors, edit):
+def test_an_edit_that_would_misalign_words_and_rows_is_refused(vectors, edit):
     with pytest.raises((ValueError, AttributeError)):
         exec(edit, {"v": vectors})
     assert (vectors.words, vectors.distance) == (["a", "b", "c"], "d2")
@@ -60,7 +60,7 @@ def test_the_callers_list_is_not_shared_and_the_callers_array_is():
 @pytest.mark.parametrize(
     ("edit", "message"), [("v.matrix[1, 0] = nan", "'b'"), ("v.matrix.resize(1, 9)", "3 words")]
 )
-def test_spoilt_rows_do_not_replace_a_good_file(vectors, tmp_path, name, edit, message):
+def test_non_finite_rows_do_not_replace_a_good_file(vectors, tmp_path, name, edit, message):
     vectors.save(path := tmp_path / name)
     exec(edit, {"v": vectors, "nan": np.nan})
     with pytest.raises(ValueError, match=message):
@@ -68,7 +68,7 @@ def test_spoilt_rows_do_not_replace_a_good_file(vectors, tmp_path, name, edit, m
     assert np.array_equal(lf.load(path).matrix, np.eye(3))
 
 
-def test_a_spoilt_model_does_not_replace_a_good_one(vectors, tmp_path):
+def test_a_model_with_non_finite_rows_does_not_replace_a_good_one(vectors, tmp_path):
     model = lf.Specialiser().fit(vectors, {"hypernyms": [("a", "b")]})
     model.save(path := tmp_path / "model.npz")
     good = model.vectors_.matrix.copy()

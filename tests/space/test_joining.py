@@ -7,7 +7,7 @@ import lear_fast as lf
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-def test_the_shared_words_stand_in_the_first_order_with_unit_directions():
+def test_the_shared_words_keep_the_first_spaces_order_with_unit_directions():
     first = {"cat": [3, 4], "oak": [1, 0], "dog": [0, 2], "void": [0, 0]}
     second = {"void": [1, 0, 0], "dog": [0, 0, -500], "elm": [1, 1, 1], "cat": [1e-9, 0, 0]}
     joined = lf.join(first, second)
@@ -26,7 +26,7 @@ def test_a_joined_cosine_is_the_mean_of_the_two():
     assert_allclose(joined, (first + second) / 2, atol=1e-6)
 
 
-def test_what_joining_would_lose_is_said():
+def test_joining_warns_of_what_it_loses():
     with pytest.raises(ValueError, match=r"share no word.*'en_dog'.*'dog'"):
         lf.join({"en_dog": [1]}, {"dog": [1]})
     with pytest.warns(UserWarning, match="only by case or underscores: 'hot_dog'"):

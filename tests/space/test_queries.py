@@ -76,7 +76,7 @@ def test_mistakes_are_named(space):
         space.entailment(["dog"] * 2, ["animal"] * 3)
 
 
-def test_the_sample_knows_its_parents(sample):
+def test_parents_are_found_in_the_sample(sample):
     space = lf.specialise(*sample)
     assert "computer" in dict(space.parents("laptop", 3))
     assert "car" in dict(space.parents("sedan", 3))
@@ -92,7 +92,7 @@ def test_a_frame_or_vectors_query_by_their_rows():
 @pytest.mark.parametrize("bad", [np.nan, np.inf])
 @pytest.mark.parametrize("row", [0, 3])
 @pytest.mark.parametrize("kind", KINDS)
-def test_an_edit_that_spoils_any_row_names_its_word(space, kind, row, bad):
+def test_a_non_finite_edit_of_any_row_names_its_word(space, kind, row, bad):
     space.matrix[row, 0] = bad
     word = space.words[row]
     for query in ("terrier", ["terrier"] * 9, [1.0, 2.0], np.ones((9, 2))):
@@ -151,7 +151,7 @@ def test_variants_of_the_query_and_repeats_among_the_answers_can_be_left_out():
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_crowd_of_variants_does_not_shorten_the_answer(kind):
+def test_many_variants_do_not_shorten_the_answer(kind):
     crowd = list(map("".join, product(*zip("terriers", "TERRIERS", strict=True))))
     space = lf.Vectors([*crowd, "cat", "stone"], [[1, 0]] * len(crowd) + [[1, 1], [0, 1]])
     first, second = getattr(space, kind)(["terriers", "stone"], 2, skip_variants=True)
