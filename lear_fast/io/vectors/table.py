@@ -164,11 +164,12 @@ def _arrays(frame: Any) -> tuple[list[str], list[Array]]:
 
 
 def _to_numpy(column: Any) -> Array:
-    if not hasattr(column, "chunks"):
+    if not type(column).__module__.startswith("pyarrow"):
         return np.asarray(column.to_numpy())
-    column = column.combine_chunks()  # pyarrow's, which may be dictionary-encoded or of tensors
+    column = column.combine_chunks() if hasattr(column, "chunks") else column
     if hasattr(column, "dictionary_decode"):
         column = column.dictionary_decode()
+    # An extension type, such as a tensor, keeps its values in `storage`.
     return np.asarray(getattr(column, "storage", column).to_numpy(zero_copy_only=False))
 
 
@@ -222,7 +223,8 @@ def _read_parquet_file(path: PathLike, file: Any, options: ReadOptions) -> Conte
         for batch in file.iter_batches(size, columns=stored, use_threads=False):
             rows, left = left[: batch.num_rows], left[batch.num_rows :]
             found: dict[str, Any] = {index_name: ids[rows.start : rows.stop]}
-            found.update(zip(*_arrays(batch.slice(0, len(rows))), strict=True))
+            arrays = map(_to_numpy, batch.slice(0, len(rows)).columns)
+            found.update(zip(batch.schema.names, arrays, strict=True))
             yield rows, {i: found[names[i]] for i in layout.used}
             if not left:
                 return
