@@ -16,6 +16,7 @@ from .builder import Listing, TaxonomyBuilder, resolve
 _TREE_NUMBER = re.compile(r"[A-Za-z]{0,3}\d*(\.[A-Za-z]{0,2}\d+)*")
 _CODE = re.compile(r"[A-Z]{1,3}|[A-Z]{0,3}\d[\dA-Z./\u2013-]{0,30}")
 _RANGE = re.compile(r"(\d{1,9})[-\u2013](\d{1,9})")
+_SECTION = re.compile(r"section ([A-Z])\W+(.+)", re.I | re.S)
 _NO_CODE = {"", "na", *values.NULLS}
 
 
@@ -40,6 +41,8 @@ def is_hierarchy(cells: Sequence[str], *, named: bool = False) -> bool:
     Less evidence is needed if the column is `named` as one of codes.
     """
     codes = set(filter(None, cells))
+    if any("." in code for code in codes):
+        return are_tree_numbers(cells)
     if 10 * sum(not _CODE.fullmatch(code) for code in codes) > len(codes) or _are_serial(codes):
         return False
     owners = _prefix_owners(codes)
@@ -59,11 +62,14 @@ def is_hierarchy(cells: Sequence[str], *, named: bool = False) -> bool:
 def are_steps(columns: Sequence[Sequence[str]]) -> bool:
     """Return whether columns of codes give each row its own code, starting with a top-level row."""
     rows = [[code for code in row if code not in _NO_CODE] for row in zip(*columns, strict=True)]
+    rows = list(filter(None, rows))
     deeper = "".join(cell for cells in columns[1:] for cell in cells)
     if not rows or not re.search(r"\d", deeper):
         return False
-    own = {row[-1] for row in rows if row}
-    return rows[0] == [columns[0][0]] and all(own.issuperset(row) for row in rows)
+    own = {row[-1] for row in rows}
+    return (
+        len(rows[0]) == 1 and rows[0][0] in columns[0] and all(own.issuperset(row) for row in rows)
+    )
 
 
 def build(
@@ -95,7 +101,15 @@ def build_steps(
     columns: list[list[str]],
     lines: Sequence[int],
 ) -> TaxonomyBuilder:
-    """Put each row's last code under the latest code in a column to its left."""
+    """Put each row's last code under the latest code in a column to its left.
+
+    A row with no code may be a heading such as "SECTION A - FARMING", which is the top level.
+    """
+    labels, sections = labels.copy(), [""] * len(labels)
+    for row, cells in enumerate(zip(*columns, strict=True)):
+        if _NO_CODE.issuperset(cells) and (heading := _SECTION.fullmatch(labels[row])):
+            sections[row], labels[row] = heading.groups()
+    columns = [sections, *columns] if any(sections) else columns
     codes, rows, parents = [], [], []
     latest = [""] * len(columns)
     for row, cells in enumerate(zip(*columns, strict=True)):

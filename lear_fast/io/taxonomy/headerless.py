@@ -63,7 +63,8 @@ def as_pairs(table: Table) -> ColumnMapping:
         table.notes.append("no header tells the direction: the first column is the specific one")
         roles = {"label": used[:1], "parent": used[1:]}
         return ColumnMapping(start, first.cells if start else [], roles)
-    is_header = table.named or schemas.count_known(first.cells) > 0
+    heads_numbers = any(not is_number(c[0]) and is_number(c[-1]) for c in cells if c)
+    is_header = table.named or heads_numbers or schemas.count_known(first.cells) > 0
     names = [(first.cell(column) if is_header else "") or column for column in used[:10]]
     advice = "name its columns (id, parent, label; child, parent; level 1, level 2; path)"
     if len(names) == 2:

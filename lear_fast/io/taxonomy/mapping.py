@@ -12,7 +12,7 @@ from ..table import schemas
 from ..table.header import find_column, find_header, has_names, names_of
 from ..table.rows import MAX_COLUMNS, Table
 from ..table.schemas import LEVELS, Name
-from ..table.values import has_lists, is_number
+from ..table.values import has_lists, is_number, restore_ints
 from . import codes, paths
 
 Column: TypeAlias = str | int
@@ -79,9 +79,10 @@ def from_header(table: Table, language: str) -> ColumnMapping | None:
         # In "dog, is a, animal" the known name is a value, which other rows have too.
         column = mapping[mapping.structure][0]
         repeats = sum(row.cell(column) == mapping.title(column) for row in below)
-        return 0 if known == 1 and 3 * repeats > len(below) else known
+        if known == 1 and 3 * repeats > len(below):
+            return 0
+        return 2 * known - table.sample[index].comment
 
-    # pandas makes a header of a title, so the real header may be a frame's first row.
     index = find_header(table.sample, score)
     return None if index is None else _map_header(table, index, language)
 
@@ -224,7 +225,7 @@ def _levels(mapping: ColumnMapping, cells: list[list[str]]) -> list[Level]:
         key = name(column).number if name(column).kind == "level" else name(column).stem
         is_repeated = any(name(other) == name(column) for other in groups.get(key, ()))
         groups.setdefault((key, column) if is_repeated else key, []).append(column)
-    only_levels = sum(map(len, groups.values())) == sum(map(bool, mapping.header))
+    only_levels = len(mapping.having(LEVELS)) == sum(map(bool, mapping.header))
     levels = []
     for group in groups.values():
         group.sort(key=lambda column: ["label", "", "id"].index(name(column).form))
@@ -320,7 +321,7 @@ def _code_column(mapping: ColumnMapping, texts: list[int], cells: list[list[str]
         return None
     for column in (c for c in texts if c in mapping["id"] or not mapping.name(c).kind):
         named = re.search("code|notation", mapping.title(column), re.I) is not None
-        if mapping.title(column) and codes.is_hierarchy(cells[column], named=named):
+        if mapping.title(column) and codes.is_hierarchy(restore_ints(cells[column]), named=named):
             # Concepts are known by their codes, unless a column is simply called "id".
             mapping.roles["id"] = [c for c in mapping["id"] if mapping.title(c).lower() == "id"]
             return column

@@ -11,6 +11,11 @@ from lear_fast.io.terms import read_terms
 pytestmark = pytest.mark.filterwarnings("error")
 
 
+def vectors(path):
+    found = lf.load(path)
+    return list(found.words), found.matrix.tolist()
+
+
 def scores(path):
     found = datasets.load(path)
     return found.pairs, found.gold.tolist()
@@ -22,6 +27,7 @@ READERS = {
     "pairs": ("word1,word2 a,b c,d e,f", lambda p: lf.Constraints(synonyms=p).synonyms),
     "terms": ("term,definition oak,tall elm,old ash,pale", lambda p: read_terms(p)[:2]),
     "scores": ("word1,word2,score a,b,5 c,d,7 e,f,1", scores),
+    "vectors": ("word,v1,v2 oak,0.5,0.25 elm,1.5,2.5 ash,0.75,3.5", vectors),
 }
 HABITS = {
     "bars": lambda lines: [line.replace(",", "|") for line in lines],

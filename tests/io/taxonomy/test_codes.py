@@ -129,6 +129,13 @@ def test_each_code_in_its_levels_column(write, header, columns, rows):
     assert tree.path("01.2") == ("Farming", "Crops", "Fruit")
 
 
+def test_sections_as_headings_above_codes_in_level_columns(write):
+    text = "Division,Group,Title\n,,SECTION A - FARMING\n01,,Crops\n,01.1,Grain\n"
+    tree = lf.Taxonomy.load(write(text + ",,SECTION B - MINING\n05,,Coal\n", "a.csv"))
+    assert parents(tree) == {"A": "", "01": "A", "01.1": "01", "B": "", "05": "B"}
+    assert tree["B"].label == "MINING"
+
+
 def test_an_odd_row_among_codes_in_level_columns(write):
     header = "Section,Division,Group,Title\n"
     tree = lf.Taxonomy.load(write(header + STEPS + ",,05.x,Other\n", "a.csv"))

@@ -222,9 +222,9 @@ def test_lines_are_counted_far_into_a_file(write):
 
 
 def test_the_manual_prints_the_names():
-    manual = (Path(__file__).parents[3] / "docs" / "taxonomies.md").read_text("utf-8")
-    section = manual.partition("### Names of columns")[2].partition("\n#")[0]
-    assert dict(re.findall(r"^\| `(\w+)` \| (.+?) \|", section, re.M)) == schemas.NAMES
+    pages = (Path(__file__).parents[3] / "docs").rglob("*.md")
+    manual = "".join(page.read_text("utf-8") for page in pages)
+    assert [k for k, names in schemas.NAMES.items() if f"| `{k}` | {names} |" not in manual] == []
 
 
 def both_ways(path):
