@@ -218,8 +218,13 @@ def output(
         lines.append(f"Read {printable(args.terms)}: {printable(inputs.layout)}.")
     if review:
         lines.append(review.summary)
+    expected = review.expected_accuracy if review else None
+    if expected is not None:
+        lines.append(f"An estimated {expected:.0%} of the first suggestions are right.")
     saved = [*args.output, *([args.save] if args.save else [])]
     lines += [f"saved {printable(path)}" for path in saved]
     data = {"answers": review.to_dicts() if review and args.json else []}
     reported = {"report": asdict(placer.report)} if report else {}
-    return shared.Output("\n".join(lines), {**data, **reported, "saved": saved})
+    return shared.Output(
+        "\n".join(lines), {**data, **reported, "saved": saved, "expected_accuracy": expected}
+    )

@@ -71,7 +71,9 @@ def resolve(
             _check_one_sense(found)
         for entry in found:
             before = choices.setdefault(entry.row, Choice())
-            if target is None or (target in before.targets and decision.is_synonym == before[1]):
+            if target is None or (
+                target in before.targets and decision.is_synonym == before.is_synonym
+            ):
                 continue
             if before.targets and before.is_synonym != decision.is_synonym:
                 raise ValueError(
@@ -105,8 +107,11 @@ class _TermIndex:
         entry = None if row is None else self.by_row.get(row)
         if text is None:
             return [entry] if entry else []
-        found = self._by_text.get(text.strip()) or self._by_name.get(normalise(text), [])
-        return [entry] if entry in found and entry else found
+        exact = self._by_text.get(text.strip())
+        key = str.strip if exact else normalise
+        if entry and key(entry.term) == key(text):
+            return [entry]
+        return exact or self._by_name.get(normalise(text), [])
 
 
 def _target(decision: Decision, terms: _TermIndex, taxonomy: Taxonomy) -> Target | None:

@@ -61,3 +61,15 @@ class Results:
     jointly: bool = False
     source: Taxonomy | None = None  # the aligned taxonomy
     examples: Sequence[Pair] = ()  # the known pairs of an alignment
+    estimate: float | None = None  # the Placer's own estimate of `expected_accuracy`
+
+    @property
+    def mean_probability(self) -> float | None:
+        """The mean probability of the first suggestions, if there are any."""
+        firsts = [entry.probability for entry in self.entries if entry.suggestions]
+        return sum(firsts) / len(firsts) if firsts and self.task != "audit" else None
+
+    @property
+    def expected_accuracy(self) -> float | None:
+        """The share of the first suggestions that is expected to be right."""
+        return self.mean_probability if self.estimate is None else self.estimate

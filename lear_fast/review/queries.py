@@ -37,7 +37,10 @@ def place(
     entries = [_placed(entry, some, existing, by_key) for entry, some, existing in answers]
     summary = _summary(entries, "term", tree)
     groups = _place_groups(placer, entries, "term")
-    return Results("place", tree, entries, summary, groups, inputs.columns, jointly)
+    estimate = found.accuracy.top1
+    return Results(
+        "place", tree, entries, summary, groups, inputs.columns, jointly, estimate=estimate
+    )
 
 
 def match(placer: Placer, inputs: Inputs, k: int, within: Within, leaves_only: bool) -> Results:

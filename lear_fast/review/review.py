@@ -189,6 +189,15 @@ class Review:
         """One sentence that counts the inputs and the kinds of answer."""
         return self._results.summary
 
+    @property
+    def expected_accuracy(self) -> float | None:
+        """The share of these first suggestions that the model expects to be right.
+
+        Unlike `Placer.report` it depends on the inputs, but it is estimated from probabilities and
+        not measured. It is None for an audit, and if there are no suggestions.
+        """
+        return self._results.expected_accuracy
+
     def save(
         self,
         path: PathLike,
@@ -273,6 +282,46 @@ class Review:
         """
         taxonomy = self._results.taxonomy
         return extended(taxonomy, self._additions(accept, decisions).changes(taxonomy))
+
+    def write_back(
+        self,
+        source: PathLike,
+        destination: PathLike,
+        *,
+        accept: float | None = None,
+        decisions: Decisions = None,
+        **options: Any,
+    ) -> Taxonomy:
+        """Write a copy of the taxonomy's own file with the terms added in that file's layout.
+
+        Other columns, sheets, axioms and language tags are kept. The copy is read back and checked
+        before it is saved.
+
+        Parameters
+        ----------
+        source : path
+            The file that the taxonomy was loaded from. It is not changed.
+        destination : path
+            The file to write.
+        accept, decisions
+            As in `update`.
+        **options
+            The options of `Taxonomy.load` that `source` needs.
+
+        Returns
+        -------
+        Taxonomy
+            As from `update`, but the new concepts have the ids that they got in the file.
+
+        Raises
+        ------
+        ValueError
+            As `update` does, or if the layout cannot hold an addition. Nothing is written then.
+        """
+        self._refuse_inputs(destination, decisions)
+        taxonomy, found = self._results.taxonomy, self._additions(accept, decisions)
+        written = updates.write_back(taxonomy, found, source, destination, options)
+        return extended(taxonomy, written.changes(taxonomy))
 
     def __str__(self) -> str:
         return "\n".join(layouts.lines(self._results))

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import count, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from ..io.files import PathLike
 from ..io.labels import Decision
 from ..lexicon.concept import Concept
-from ..lexicon.taxonomy import Taxonomy
+from ..lexicon.taxonomy import Taxonomy, hierarchy_of
 from ..support.messages import preview, quoted, warn
 from .decisions import Choice, Target, normalise, resolve
 from .entries import Entry, path_text
@@ -52,6 +53,24 @@ def additions(
         targets = (first_rows[t] if isinstance(t, int) else t for t in choice.targets)
         choices[row] = choice._replace(targets=tuple(dict.fromkeys(targets)))
     return _build(taxonomy, terms, choices, _order(terms, choices, decided))
+
+
+def write_back(
+    taxonomy: Taxonomy,
+    found: Additions,
+    source: PathLike,
+    destination: PathLike,
+    options: dict[str, Any],
+) -> Additions:
+    """Write a copy of `source` with the additions, and return them with their ids in that file."""
+    from ..lexicon.write_back import write_back
+
+    ids = write_back(source, found.changes(taxonomy), destination, mint=found.generated, **options)
+    concepts = [
+        replace(concept, id=ids[concept.id], parents=(*(ids.get(p, p) for p in concept.parents),))
+        for concept in found.concepts
+    ]
+    return found._replace(concepts=concepts)
 
 
 def _accepted(entry: Entry, accept: float | None) -> Choice:
@@ -187,7 +206,7 @@ class _Ids:
 
     def __init__(self, taxonomy: Taxonomy, terms: Sequence[Entry]) -> None:
         self.generated: set[str] = set()
-        self._taken = set(taxonomy)
+        self._taken = {*taxonomy, *hierarchy_of(taxonomy).retired}
         self._supplied: dict[int, str] = {}
         for term in terms:
             if term.id and term.id not in self._taken:

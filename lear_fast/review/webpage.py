@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..lexicon.taxonomy import hierarchy_of
-from .entries import Entry, Group, Results
+from .entries import Group, Results
 
 _FOLDER = Path(__file__).with_name("page")
 _SCRIPTS = ("concepts.js", "decisions.js", "view.js", "controls.js")
@@ -30,7 +30,7 @@ def render(results: Results) -> Iterator[str]:
     script = "\n".join((_FOLDER / name).read_text("utf-8") for name in _SCRIPTS)
     return templates.get_template("review.html").generate(
         results=results,
-        expected=_mean_probability(results.entries),
+        is_overconfident=_is_overconfident(results),
         held_out=_held_out_top1(results.groups),
         data=_data(results),
         script=script,
@@ -39,9 +39,9 @@ def render(results: Results) -> Iterator[str]:
     )
 
 
-def _mean_probability(entries: Sequence[Entry]) -> float:
-    firsts = [entry.probability for entry in entries if entry.suggestions]
-    return sum(firsts) / max(len(firsts), 1)
+def _is_overconfident(results: Results) -> bool:
+    """Placing terms one by one can be far too sure of a batch that is unlike the leaves."""
+    return (results.mean_probability or 0) - (results.expected_accuracy or 0) > 0.1
 
 
 def _held_out_top1(groups: Sequence[Group]) -> float | None:

@@ -194,6 +194,33 @@ def test_refitting_encodes_only_new_texts(run, monkeypatch):
     assert shown["answers"][0]["suggestions"][0]["label"] == "hat" and encoded[2:] == ["guitar"]
 
 
+def test_write_back_keeps_the_files_own_columns(run):
+    own = "Code;Name;Parent code;Owner\n1;food;;Sales\n2;fruit;1;Sales\n3;animal;;Zoo\n"
+    Path("own.csv").write_text(own)
+    Path("t.csv").write_text("id,term\nF7,berry\n,cherry\n")
+    Path("d.csv").write_text("term,id\ncherry,berry\nberry,fruit\n")
+    command = "place own.csv t.csv --reuse model.npz --decisions d.csv --write-back new.csv --json"
+    berry, cherry = run(command)["added"]
+    assert (berry["id"], cherry["parents"]) == ("F7", ["F7"])
+    assert Path("new.csv").read_text() == f"{own}F7;berry;2;\n{cherry['id']};cherry;F7;\n"
+    assert Path("own.csv").read_text() == own
+
+
+def test_write_back_writes_nothing_if_the_layout_cannot_hold_an_addition(run):
+    Path("d.csv").write_text("term,id,add_as\nbeagle,dog,synonym\n")
+    command = "place tree.txt terms.txt --reuse model.npz --decisions d.csv --write-back new.txt"
+    assert "synonym" in run(command + " -o a.csv", 1)
+    assert not Path("new.txt").exists() and not Path("a.csv").exists()
+
+
+def test_leaves_only_is_passed_on(run, placer):
+    Path("t.txt").write_text("mammal\n")
+    expected = placer.match(["mammal"], leaves_only=True)
+    assert expected != placer.match(["mammal"])
+    shown = run("match model.npz t.txt --leaves-only --json")
+    assert [shown["answers"][0]["suggestions"]] == plain(expected)
+
+
 def test_users_text_stays_text(run):
     terms = ["=dog+1", "@cat", "-dog", "\x1b[31m dog", "dog \u202e k=2"]
     lf.Taxonomy([lf.Concept("=1", "+animal \x07"), lf.Concept("2", "cow", "=1")]).save("odd.json")
@@ -235,6 +262,8 @@ def test_users_text_stays_text(run):
         ("match tree.txt --reuse model.npz --save glove.npz", "also an input"),
         ("match tree.txt terms.txt -o a.csv --accept 0.5", "only to SSSOM"),
         ("match tree.txt terms.txt -o a.sssom.tsv --prefix source", "give NAME=IRI"),
+        ("place model.npz terms.txt --accept 1 --write-back a.txt", "with --reuse model.npz"),
+        ("place tree.txt terms.txt --accept 1 --write-back link.csv", "another --write-back"),
         ("place tree.txt terms.txt -o a.sssom.tsv", "SSSOM is for match and align"),
         ("place tree.txt terms.txt --decisions link.csv --update a.csv", "head them 'term'"),
         ("place glove.npz terms.txt", "holds vectors"),

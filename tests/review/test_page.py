@@ -261,8 +261,12 @@ def test_the_accuracy_fits_the_terms_on_the_page(page):
     right, reached = (line.get_attribute("points").split() for line in page.select("polyline"))
     assert right == ["360.0,0.0", "300.0,16.0", "40.0,64.0"]
     assert reached == ["360.0,144.0", "300.0,96.0", "40.0,0.0"]
-    page.open(groups=[Group("All", ENTRIES, better)])
+    page.open(ENTRIES[:2], groups=[Group("All", ENTRIES[:2], better)])
     assert not page.select("#held-out") and "seem to differ" in page.texts("#accuracy")[0]
+    assert page.select("#estimate")[0].is_displayed()
+    page.open(estimate=0.05)
+    assert page.texts("#expected") == ["5%"] and "too high" in page.texts("header")[0]
+    assert not page.select("#estimate")[0].is_displayed()
     page.open(groups=[Group("All", ENTRIES, Accuracy())])
     assert not page.select("svg") and "probabilities are rough" in page.texts("header")[0]
 

@@ -64,6 +64,23 @@ def test_new_concepts_keep_the_ids_and_synonyms_of_a_table(placer, write):
     assert "R17" not in placer.taxonomy
 
 
+def test_write_back_returns_the_ids_that_the_file_got(placer, write, tmp_path):
+    source = write("7 - food\n8 - food > fruit\n")
+    review = lf.Review.place(
+        lf.Placer(placer.encoder).fit(lf.Taxonomy.load(source)), ["cherry", "berry"]
+    )
+    decisions = {"cherry": "berry", "berry": "fruit"}
+    grown = review.write_back(source, tmp_path / "new.txt", decisions=decisions)
+    assert grown == lf.Taxonomy.load(tmp_path / "new.txt")
+    assert grown.path("10") == ("food", "fruit", "berry", "cherry")
+
+
+def test_the_expected_accuracy_depends_on_the_texts(placer):
+    exact, vague = (lf.Review.match(placer, texts) for texts in (["cat", "dog"], ["thing", "idea"]))
+    assert exact.expected_accuracy > 0.9 > vague.expected_accuracy
+    assert lf.Review.audit(placer).expected_accuracy is None
+
+
 def test_a_list_a_file_and_a_data_frame_give_the_same(placer, write):
     frame = pytest.importorskip("pandas").DataFrame({"term": ["bow"], "definition": ["a shirt"]})
     reviews = [

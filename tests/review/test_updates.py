@@ -122,6 +122,14 @@ def test_an_id_that_cannot_be_kept_is_reported():
         assert apply([entry("rye", id="a"), entry("rye", id="b")], 0).concepts[0].id == "a"
 
 
+def test_a_retired_id_is_not_used_again(write):
+    tree = lf.Taxonomy.load(
+        write("[Term]\nid: 1\nname: food\n\n[Term]\nid: 2\nis_a: 1\nalt_id: 7\n", "a.obo")
+    )
+    with pytest.warns(UserWarning, match="already in use.*'7'"):
+        assert apply([entry("rye", id="7")], 0, None, tree).concepts[0].id == "new-1"
+
+
 @pytest.mark.parametrize(
     ("below", "expected"), [("tea", "mate"), ("food > tea", "food > tea > mate")]
 )

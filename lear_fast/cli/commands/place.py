@@ -12,7 +12,7 @@ from ...review.decisions import as_decisions, resolve
 from ...review.overwriting import check_replaceable
 from ...review.review import Review
 from ...support.messages import preview, printable
-from .. import placing, shared
+from .. import placing, shared, taxonomy_flags
 from ..messages import in_flags
 
 
@@ -26,6 +26,8 @@ def declare(parser: ArgumentParser) -> None:
     chosen = "apply the decisions from the review page, which override --accept"
     group.add_argument("--decisions", metavar="FILE", help=chosen)
     group.add_argument("--decisions-encoding", metavar="NAME", help="default: UTF-8")
+    own = "write a copy of TAXONOMY's own file, with the terms added in its layout"
+    group.add_argument("--write-back", metavar="NEW", help=own)
     plain = "write the taxonomy with the terms added, as a plain table, JSON or SKOS"
     group.add_argument("--update", metavar="NEW", help=plain)
 
@@ -49,6 +51,14 @@ def run(args: Namespace) -> shared.Output:
     review = Review.place(placer, terms, k=args.k, within=args.within, jointly=args.jointly)
     # The additions come first, so that a decision that cannot be applied leaves no file behind.
     grown = {}
+    if args.write_back:
+        grown[args.write_back] = review.write_back(
+            args.taxonomy,
+            args.write_back,
+            accept=args.accept,
+            decisions=decisions,
+            **taxonomy_flags.options(args),
+        )
     if args.update:
         grown[args.update] = review.update(accept=args.accept, decisions=decisions)
         grown[args.update].save(args.update)
@@ -59,11 +69,23 @@ def run(args: Namespace) -> shared.Output:
 
 
 def _check_flags(args: Namespace) -> None:
-    if bool(args.update) != (args.accept is not None or bool(args.decisions)):
-        raise ValueError("--update NEW goes with --accept P or --decisions FILE: give one of each")
+    if bool(args.update or args.write_back) != (args.accept is not None or bool(args.decisions)):
+        raise ValueError(
+            "--write-back NEW or --update NEW goes with --accept P or --decisions FILE: "
+            "give one of each"
+        )
     placing.check_outputs(args, "place")
     if args.update and plain_suffix(args.update)[1:] not in WRITABLE:
         raise FileError(args.update, f"end its name in one of .{', .'.join(WRITABLE)}")
+    if args.write_back:
+        from ...lexicon.write_back import check_write_back
+
+        if archive.is_ours(args.taxonomy):
+            raise ValueError(
+                "--write-back copies the taxonomy's own file: give that as TAXONOMY, with "
+                f"--reuse {printable(args.taxonomy)}"
+            )
+        check_write_back(args.taxonomy, args.write_back, **taxonomy_flags.options(args))
 
 
 def _with_additions(
