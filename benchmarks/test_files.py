@@ -69,7 +69,7 @@ def test_gensim(row, folder):
         their_load.seconds / our_load.seconds,
         "x as fast",
         at_least=15,
-        fail_below=10,
+        fail_below=30,
     )
     row("save it: gensim", their_save)
     row(
