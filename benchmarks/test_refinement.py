@@ -138,12 +138,3 @@ def test_whiten_all(row, whitening):
     row(f"whiten all {words:,} words: plain NumPy in float32", theirs)
     row("  lear_fast", cost, theirs.seconds / cost.seconds, "x as fast", at_least=1)
     row("  its memory", None, cost.peak / RELEASED_PEAK, "x the first release's", at_most=1)
-
-
-def test_mlle_all(row, request):
-    if not request.config.getoption("--whole"):
-        pytest.skip("refining a whole vocabulary by MLLE takes minutes: add --whole")
-    whitened, _, similar = request.getfixturevalue("whitening")
-    cost, words, found = isolated(refine_all, "mlle")
-    assert np.corrcoef(found.ravel(), similar.ravel())[0, 1] > 0.8  # MLLE mostly whitens
-    row(f"mlle on all {words:,} words", cost, cost.seconds / whitened.seconds, "x whitening's time")

@@ -11,7 +11,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
 from itertools import compress
 from pathlib import Path
 
@@ -19,8 +18,6 @@ import numpy as np
 
 import lear_fast as lf
 from lear_fast.evaluation import datasets, sources
-from lear_fast.lear.matching import match
-from lear_fast.space.vectors import vocabulary_of
 
 FOLDER = Path(os.environ.get("LEAR_FAST_WORKLOAD") or Path(__file__).parent / "data")
 GLOVE, WORDNET = FOLDER / "glove.npz", FOLDER / "wordnet"
@@ -39,15 +36,6 @@ def glove() -> lf.Vectors:
 def constraints() -> lf.Constraints:
     wordnet = lf.Constraints.from_wordnet(WORDNET)
     return lf.Constraints(synonyms=wordnet, hypernyms=wordnet, antonyms=FOLDER / "antonym.txt")
-
-
-def glove_in_use(pairs: lf.Constraints, sets: Iterable[str] = ()) -> lf.Vectors:
-    """Only the words that are trained or scored: encoding all would take six times as long."""
-    vectors = glove()
-    used = set(match(pairs, vocabulary_of(vectors), vectors.matrix.any(axis=1), "").rows.tolist())
-    scored = [word for name in sets for pair in datasets.load(name, FOLDER).pairs for word in pair]
-    rows = sorted(used.union(vocabulary_of(vectors).find(scored)[0].tolist()) - {-1})
-    return lf.Vectors([vectors.words[row] for row in rows], vectors.matrix[rows])
 
 
 def held_out_words() -> set[str]:

@@ -103,17 +103,32 @@ void bind_precision(py::module_& module, py::class_<Projection>& projection, con
         require(base.rows == 1, "the base is one neighbourhood");
         return new Solver(target_named(name), points, base.data, base.columns);
       }))
-      .def("solve", [](const Solver& self, const Array<T>& queries, const Array<int32_t>& rows,
-                       T regularisation, T tolerance) {
+      .def("solve",
+           [](const Solver& self, const Array<T>& queries, const Array<int32_t>& rows,
+              T regularisation, T tolerance) {
+             const Near near = neighbours(rows, self.count, self.k);
+             Array<T> weights({near.rows, self.count});
+             Array<bool> solved(near.rows);
+             {
+               const py::gil_scoped_release unlocked;
+               self.solve(input(queries, near.rows, self.dim), near, regularisation, tolerance,
+                          output(weights, near.rows, self.count), solved.mutable_data());
+             }
+             return py::make_tuple(weights, solved);
+           })
+      .def("blend", [](const Solver& self, const Array<T>& queries, const Array<int32_t>& rows,
+                       T regularisation, T tolerance, const Array<T>& all) {
         const Near near = neighbours(rows, self.count, self.k);
-        Array<T> weights({near.rows, self.count});
+        const auto targets = input(all, self.count);
+        Array<T> partial({near.rows, targets.columns}), coefficients({near.rows, self.dim + 1});
         Array<bool> solved(near.rows);
         {
           const py::gil_scoped_release unlocked;
-          self.solve(input(queries, near.rows, self.dim), near, regularisation, tolerance,
-                     output(weights, near.rows, self.count), solved.mutable_data());
+          self.blend(input(queries, near.rows, self.dim), near, regularisation, tolerance, targets,
+                     output(partial, near.rows, targets.columns),
+                     output(coefficients, near.rows, self.dim + 1), solved.mutable_data());
         }
-        return py::make_tuple(weights, solved);
+        return py::make_tuple(partial, coefficients, solved);
       });
 }
 

@@ -48,7 +48,7 @@ struct Descent {
   int32_t* rows;  // the points that a pass visits, ascending, and padded to whole groups
   T* factors;     // one for each
   size_t listed;
-  T base_share, ridge, size, goal;
+  T base_share, ridge, size, goal, step, shift;
   bool active;
 };
 
@@ -57,7 +57,8 @@ struct Batch {
   Table<const T> queries;
   Near near;
   T regularisation, tolerance;
-  Table<T> weights;
+  Table<const T> targets;  // null if the weights themselves are wanted
+  Table<T> out, coefficients;
   bool* solved;
   Descent<T>* descents;
   uint8_t* members;  // scratch: one for each point
@@ -178,6 +179,13 @@ OverlapSolver<T>::OverlapSolver(Target target, Table<const T> given, const int32
 template <class T>
 void OverlapSolver<T>::solve(Table<const T> queries, Near near, T regularisation, T tolerance,
                              Table<T> weights, bool* solved) const {
+  blend(queries, near, regularisation, tolerance, {}, weights, {}, solved);
+}
+
+template <class T>
+void OverlapSolver<T>::blend(Table<const T> queries, Near near, T regularisation, T tolerance,
+                             Table<const T> targets, Table<T> partial, Table<T> coefficients,
+                             bool* solved) const {
   const size_t room = k + kGroup;
   const Scratch<T> vectors(kBatch * Descent<T>::kVectors * stride), factors(kBatch * room);
   const Scratch<int32_t> rows(kBatch * room);
@@ -195,9 +203,12 @@ void OverlapSolver<T>::solve(Table<const T> queries, Near near, T regularisation
   }
   for (size_t first = 0; first < queries.rows; first += kBatch) {
     const size_t size = std::min(kBatch, queries.rows - first);
-    const Batch<T> batch{
-        {queries[first], size, dim},   {near[first], size, k}, regularisation, tolerance,
-        {weights[first], size, count}, solved + first,         descents,       members.data()};
+    const auto part = [&](auto table) {
+      return decltype(table){table[first], size, table.columns};
+    };
+    const Batch<T> batch{part(queries), part(near),    regularisation,     tolerance,
+                         targets,       part(partial), part(coefficients), solved + first,
+                         descents,      members.data()};
     LEAR_CALL(target, solve_batch(*this, batch));
   }
 }

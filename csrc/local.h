@@ -1,4 +1,4 @@
-// The linear algebra of neighbourhoods, and of whitening. docs/refine.md has the formulas.
+// The linear algebra of neighbourhoods, and of whitening. docs/methods.md has the formulas.
 //
 // G holds a query's neighbours minus the query. Each query's result depends on no other query.
 // The callers check that every neighbour is a row of the points.
@@ -89,6 +89,11 @@ class OverlapSolver {
   // is relative to their length.
   void solve(Table<const T> queries, Near near, T regularisation, T tolerance, Table<T> weights,
              bool* solved) const;
+  // Finds each query's weighted sum of `targets` without forming its weights. The sum is `partial`
+  // plus `coefficients` (dim + 1 columns) times [B 1]t times the base's targets, where B holds the
+  // base's points.
+  void blend(Table<const T> queries, Near near, T regularisation, T tolerance,
+             Table<const T> targets, Table<T> partial, Table<T> coefficients, bool* solved) const;
 
   const Target target;
   const size_t count, dim, k, stride;

@@ -11,12 +11,15 @@ enum class Pass {
   kMean,     // mean += each listed point, times its factor
   kProduct,  // image += the same, times the point's product with the direction
   kSpread,   // factor = the point's product with z
+  kBlend,    // out += the point's target, times its factor and its weight
 };
 
 template <Pass kPass, class T>
 void visit(const OverlapSolver<T>& solver, const Batch<T>& batch) {
   const T* points = solver.points.get();
-  const size_t stride = solver.stride, tile = kTileBytes / (stride * sizeof(T)) + kGroup;
+  const size_t stride = solver.stride;
+  const size_t columns = stride + (kPass == Pass::kBlend ? batch.targets.columns : 0);
+  const size_t tile = kTileBytes / (columns * sizeof(T)) + kGroup;
   size_t cursors[kBatch] = {};
   for (size_t end = tile; end < solver.count + tile; end += tile) {
     for (size_t q = 0; q < batch.queries.rows; ++q) {
@@ -32,6 +35,13 @@ void visit(const OverlapSolver<T>& solver, const Batch<T>& batch) {
         }
         if constexpr (kPass == Pass::kSpread) {
           dot_group(rows, own.z, stride, own.factors + at);
+        } else if constexpr (kPass == Pass::kBlend) {
+          dot_group(rows, own.z, stride, factors);
+          for (size_t r = 0; r < kGroup; ++r) {
+            factors[r] = (factors[r] + own.shift) * own.factors[at + r];
+            rows[r] = batch.targets[own.rows[at + r]];
+          }
+          add_group(rows, factors, next, batch.targets.columns, batch.out[q]);
         } else if constexpr (kPass == Pass::kMean) {
           add_group(rows, own.factors + at, next, stride, own.mean);
         } else {
@@ -130,9 +140,35 @@ void take_step(Descent<T>& own, size_t stride) {
     store(own.image + j, residual * load(own.scale + j));
   }
   own.size = dot(own.residual, own.image, stride);
+  own.step = step;
   const T kept = own.size / previous;
   for (size_t j = 0; j < stride; j += kStep<T>) {
     store(own.direction + j, load(own.image + j) + load(own.direction + j) * kept);
+  }
+}
+
+template <class T>
+void write_weights(const OverlapSolver<T>& solver, const Batch<T>& batch) {
+  for (size_t q = 0; q < batch.queries.rows; ++q) list_points(solver, batch, q, true);
+  visit<Pass::kSpread>(solver, batch);
+  for (size_t q = 0; q < batch.queries.rows; ++q) {
+    const Descent<T>& own = batch.descents[q];
+    for (size_t i = 0; own.active && i < own.listed; ++i) {
+      batch.out[q][own.rows[i]] = own.factors[i] + own.shift;
+    }
+  }
+}
+
+template <class T>
+void write_blends(const OverlapSolver<T>& solver, const Batch<T>& batch) {
+  visit<Pass::kBlend>(solver, batch);
+  for (size_t q = 0; q < batch.queries.rows; ++q) {
+    const Descent<T>& own = batch.descents[q];
+    T* coefficients = batch.coefficients[q];
+    clear(coefficients, solver.dim + 1);
+    if (!own.active || !own.base_share) continue;
+    __builtin_memcpy(coefficients, own.z, solver.dim * sizeof(T));
+    coefficients[solver.dim] = own.shift;
   }
 }
 
@@ -144,6 +180,7 @@ void solve_batch(const OverlapSolver<T>& solver, const Batch<T>& batch) {
     clear(descents[q].z, Descent<T>::kVectors * stride);
     list_points(solver, batch, q, false);
     descents[q].active = true;
+    descents[q].step = 0;
   }
   visit<Pass::kMean>(solver, batch);
   for (size_t q = 0; q < queries; ++q) batch.solved[q] = begin(solver, batch, q);
@@ -159,16 +196,12 @@ void solve_batch(const OverlapSolver<T>& solver, const Batch<T>& batch) {
     }
   }
   for (size_t q = 0; q < queries; ++q) {
-    batch.solved[q] = descents[q].active = batch.solved[q] && converged(descents[q], stride);
-    list_points(solver, batch, q, true);
+    Descent<T>& own = descents[q];
+    batch.solved[q] = own.active = batch.solved[q] && converged(own, stride);
+    // Step lengths change little, so one more step can be taken without its product.
+    for (size_t j = 0; j < stride; ++j) own.z[j] += own.step * own.direction[j];
+    own.shift = 1 / T(solver.k) - dot(own.mean, own.z, stride);
+    clear(batch.out[q], batch.out.columns);
   }
-  visit<Pass::kSpread>(solver, batch);
-  for (size_t q = 0; q < queries; ++q) {
-    const Descent<T>& own = descents[q];
-    const T shift = 1 / T(solver.k) - dot(own.mean, own.z, stride);
-    clear(batch.weights[q], solver.count);
-    for (size_t i = 0; own.active && i < own.listed; ++i) {
-      batch.weights[q][own.rows[i]] = own.factors[i] + shift;
-    }
-  }
+  batch.targets.data ? write_blends(solver, batch) : write_weights(solver, batch);
 }

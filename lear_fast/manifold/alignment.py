@@ -34,7 +34,7 @@ def matrix(
     """
     (count, k), dim = near.shape, points.shape[1]
     total = np.zeros((count, count))
-    white = _whitened(points) if overlap and eta == 0 else np.empty((count, 0), np.float32)
+    white = whitened(points) if overlap and eta == 0 else np.empty((count, 0), np.float32)
     rank = white.shape[1]
 
     def work(span: slice) -> MultipleWeights:
@@ -45,11 +45,8 @@ def matrix(
             queries = points[span].astype(np.float32)
             w, solved = overlap.solve(queries, near[span], regularisation, 1e-6)
             w = np.take_along_axis(w, near[span], axis=1).astype(np.float64)
-            means, blocks = np.empty_like(w), np.empty((w.size, core.padded(k)), np.float32)
-            if solved.all() and core.alignment_blocks(
-                white, white[span], near[span], w, means, blocks, chosen_kernels()
-            ):
-                return MultipleWeights(means, np.full(len(w), k - rank, np.int32), blocks)
+            if solved.all() and (local := float32_blocks(white, white[span], near[span], w)):
+                return MultipleWeights(local[0], np.full(len(w), k - rank, np.int32), local[1])
         return multiple_weights(points, points[span], near[span], regularisation, eta, True)
 
     def collect(span: slice, local: MultipleWeights) -> None:
@@ -68,7 +65,17 @@ def matrix(
     return total
 
 
-def _whitened(points: Doubles) -> Matrix:
+def float32_blocks(
+    white: Matrix, queries: Matrix, near: Indices, weights: Doubles
+) -> tuple[Doubles, Matrix] | None:
+    """Return each query's mean weight vector and block W Wt, or None if float32 is too coarse."""
+    means = np.empty_like(weights)
+    blocks = np.zeros((weights.size, core.padded(near.shape[1])), np.float32)
+    done = core.alignment_blocks(white, queries, near, weights, means, blocks, chosen_kernels())
+    return (means, blocks) if done else None
+
+
+def whitened(points: Doubles) -> Matrix:
     """Project the points on their principal axes at unit variance, dropping axes with none.
 
     This keeps each neighbourhood's null space and makes it well enough conditioned for float32.

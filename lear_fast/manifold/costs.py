@@ -20,8 +20,10 @@ def check_size(count: int, k: int, dim: int, threads: int) -> None:
         )
 
 
-def fit_seconds(count: int, k: int, dim: int, components: int, modified: bool) -> float:
-    """Estimate the seconds that fitting takes on one thread."""
+def fit_seconds(
+    count: int, k: int, dim: int, components: int, modified: bool, blocks: int
+) -> float:
+    """Estimate the seconds on one thread of a fit that factorises `blocks` neighbourhoods."""
     least = min(k, dim)
     if not modified:
         block = 50 * k**2
@@ -29,7 +31,9 @@ def fit_seconds(count: int, k: int, dim: int, components: int, modified: bool) -
         block = 10 * k * dim * least + 40 * least**3
     else:
         block = (2 * k * dim**2 + k**2 * dim) * (1 if min(dim, k - dim) >= WIDE else 3)
-    return count * transform_seconds(count, k, dim, False) + (count * block + 10 * count**3) / _RATE
+    return (
+        count * transform_seconds(count, k, dim, False) + (blocks * block + 10 * count**3) / _RATE
+    )
 
 
 def transform_seconds(count: int, k: int, dim: int, multiple: bool) -> float:

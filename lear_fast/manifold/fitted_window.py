@@ -1,6 +1,8 @@
 """A window of points and their embedding, from which any other point is interpolated."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,13 +21,15 @@ from ..support.messages import warn
 from ..support.progress import ProgressArg, check_progress, stage
 from ..support.states import State, check_version
 from ..support.threads import batch_slices, parallel_map, serial_blas, thread_count
-from . import alignment, costs, embedding, geodesics
+from . import alignment, costs, embedding, geodesics, sampled_alignment
 from .window import centre_and_scale, distinct_rows
 
 _METRICS = {
     "geodesic": geodesics.geodesic_neighbours,
     "euclidean": geodesics.euclidean_neighbours,
 }
+_TOLERANCE = 1e-4  # of the iterative solver, relative to the weights' norm
+_APPROXIMATE_TOLERANCE = 2e-3
 _FURTHEST = 1e9  # times the window's extent, so that sums of squares stay within float32
 
 
@@ -68,6 +72,7 @@ class FittedWindow:
     k: int
     eta: float
     overlap: OverlapSolver | None = field(default=None, repr=False)  # a cache, not stored
+    approximate: bool = False  # only `refine` approximates, and it stores no window
 
     @classmethod
     def fit(
@@ -80,11 +85,13 @@ class FittedWindow:
         *,
         modified: bool = True,
         to_place: int = 0,
+        exact: bool = True,
     ) -> tuple["FittedWindow", Array]:
         """Embed a window by MLLE, or by standard LLE if `modified` is false.
 
         Duplicate rows are embedded once, so this also returns the index of each row's point.
         `to_place` is the number of rows to be transformed next; it is only used to estimate time.
+        Unless `exact`, a window that allows it is fitted from a sample of its neighbourhoods.
         """
         find_neighbours = _METRICS[check_choice("metric", metric, _METRICS)]
         (rows, dim), threads = window.shape, solver.threads
@@ -103,55 +110,86 @@ class FittedWindow:
             if requested and k < requested:
                 what = "points" if count == rows else "distinct points"
                 warn(f"n_neighbors is {requested} but there are {count} {what}: using {k}")
-            seconds = costs.fit_seconds(count, k, dim, width, modified)
+            sampled = modified and width == dim and not exact
+            sampled &= sampled_alignment.is_suitable(count, k, dim)
+            blocks = sampled_alignment.sample_size(count, k) if sampled else count
+            seconds = costs.fit_seconds(count, k, dim, width, modified, blocks)
             seconds += to_place * costs.transform_seconds(count, k, dim, solver.multiple)
             costs.announce(seconds, threads, dim)
             near = find_neighbours(points, k, threads)
             eta = embedding.find_eta(points, near, width, threads) if modified else None
             overlap = OverlapSolver(points, k) if OverlapSolver.is_faster(count, k, dim) else None
-            matrix = alignment.matrix(
-                points, near, overlap, solver.regularisation, eta, threads, solver.progress
-            )
-            embedded = embedding.null_space(matrix, min(width, count - 1))
+            ridge, progress, embedded = solver.regularisation, solver.progress, None
+            if sampled and overlap:
+                embedded = sampled_alignment.embed(points, near, overlap, ridge, threads, progress)
+            approximate = embedded is not None
+            if embedded is None:
+                if sampled:
+                    costs.announce(
+                        costs.fit_seconds(count, k, dim, width, True, count), threads, dim
+                    )
+                matrix = alignment.matrix(points, near, overlap, ridge, eta, threads, progress)
+                embedded = embedding.null_space(matrix, min(width, count - 1))
         embedded = np.pad(embedded, [(0, 0), (0, width - embedded.shape[1])])
-        return cls(centre, unit, points, embedded, k, eta or 0.0, overlap), inverse
+        return cls(centre, unit, points, embedded, k, eta or 0.0, overlap, approximate), inverse
 
     def place(
         self, matrix: Array, rows: Array, out: Array, out_rows: Array, solver: SolverOptions
     ) -> None:
         """Write the embedding of `matrix[rows]` to `out[out_rows]`, copying neither matrix."""
-        points, k, ridge, dtype = self.points, self.k, solver.regularisation, matrix.dtype
+        points, k = self.points, self.k
         batched = not solver.multiple and OverlapSolver.is_faster(len(points), k, points.shape[1])
-
-        def solve_directly(queries: Doubles) -> Array:
-            near = nearest_rows(queries, points, k)
-            if solver.multiple:
-                weights = multiple_weights(points, queries, near, ridge, self.eta, False).means
-            else:
-                weights = barycenter_weights(points, queries, near, ridge)
-            return blend(weights, near, self.embedding)
-
-        # Only the batched solver uses the input's precision, since it reports inaccurate rows.
-        cast_points, targets = (a.astype(dtype, copy=False) for a in (points, self.embedding))
-
-        def work(span: slice) -> None:
-            queries = self._normalise(matrix, rows[span])
-            if not (batched and self.overlap):
-                out[out_rows[span]] = solve_directly(queries)
-                return
-            cast = queries.astype(dtype, copy=False)
-            weights, solved = self.overlap.solve(cast, nearest_rows(cast, cast_points, k), ridge)
-            out[out_rows[span]] = weights @ targets
-            if not solved.all():
-                out[out_rows[span][~solved]] = solve_directly(queries[~solved])
-
         size = min(128, int(1e9 / points.size)) if batched else block_size(k, points.shape[1])
         with serial_blas(), stage(solver.progress, "placing", len(rows)) as advance:
-            if batched and not self.overlap:
-                self.overlap = OverlapSolver(points, k)
+            embed = (
+                self._iterative(matrix, solver) if batched else partial(self._direct, solver=solver)
+            )
+
+            def work(span: slice) -> None:
+                out[out_rows[span]] = embed(self._normalise(matrix, rows[span]))
+
             parallel_map(
                 work, batch_slices(len(rows), size), solver.threads, lambda at, _: advance(at.stop)
             )
+
+    def _direct(self, queries: Doubles, solver: SolverOptions) -> Array:
+        """Embed normalised queries by solving each one's weights directly."""
+        points, ridge = self.points, solver.regularisation
+        near = nearest_rows(queries, points, self.k)
+        if solver.multiple:
+            weights = multiple_weights(points, queries, near, ridge, self.eta, False).means
+        else:
+            weights = barycenter_weights(points, queries, near, ridge)
+        return blend(weights, near, self.embedding)
+
+    def _iterative(self, matrix: Array, solver: SolverOptions) -> Callable[[Doubles], Array]:
+        """Return a function that embeds normalised rows of `matrix` by the overlap solver.
+
+        It works in the matrix's precision, and solves inaccurate rows again directly.
+        """
+        k, dtype = self.k, matrix.dtype
+        points, targets = (np.ascontiguousarray(a, dtype) for a in (self.points, self.embedding))
+        half_squares = np.square(points).sum(axis=1) / 2
+        if self.approximate:
+            # The solver is quickest near its base, and a vocabulary differs from its window.
+            typical = np.median(matrix[:: len(matrix) // 1000 + 1], axis=0)
+            self.overlap = OverlapSolver(self.points, k, (typical - self.centre) / self.unit)
+        self.overlap = self.overlap or OverlapSolver(self.points, k)
+        tolerance = _APPROXIMATE_TOLERANCE if self.approximate else _TOLERANCE
+        blend_targets = self.overlap.blender(targets, solver.regularisation, tolerance)
+
+        def embed(queries: Doubles) -> Array:
+            cast = queries.astype(dtype, copy=False)
+            if self.approximate:  # near ties may fall either way
+                near = np.argpartition(half_squares - cast @ points.T, k - 1)[:, :k]
+            else:
+                near = nearest_rows(cast, points, k)
+            embedded, solved = blend_targets(cast, np.ascontiguousarray(near, np.int32))
+            if not solved.all():
+                embedded[~solved] = self._direct(queries[~solved], solver)
+            return embedded
+
+        return embed
 
     def _normalise(self, matrix: Array, rows: Array) -> Doubles:
         with np.errstate(over="ignore"):

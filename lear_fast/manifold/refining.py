@@ -36,6 +36,7 @@ def refine(
     metric: str | None = None,
     weights: str | None = None,
     regularisation: float | None = None,
+    exact: bool = False,
     threads: int | None = None,
     progress: ProgressArg = None,
 ) -> Vectors:
@@ -66,6 +67,10 @@ def refine(
         The weights that embed each word, as in `GeodesicMLLE`; by default "single".
     regularisation : float, optional
         The ridge on the single weights; by default 0.001.
+    exact : bool, default False
+        By default "mlle" fits a large, wide window from a sample of its neighbourhoods and solves
+        the weights less precisely, which changes cosines by under 0.01. True computes everything
+        in full, as `GeodesicMLLE` does. The other methods are always exact.
     threads : int, optional
         The number of threads; by default, all usable CPUs. It does not change the result.
     progress : bool, None or callable, default None
@@ -148,12 +153,15 @@ def refine(
             solver,
             modified=method == "mlle",
             to_place=len(placing),
+            exact=exact,
         )
         refined = np.zeros((len(rows), model.embedding.shape[1]), np.float32)
         model.place(matrix, rows[placing], refined, placing, solver)
         options |= {"n_neighbors": model.k, "n_components": refined.shape[1]}
         options["regularisation"] = solver.regularisation
         options = {name: options[name] for name in LOCAL_OPTIONS}
+        if model.approximate:
+            options["exact"] = False
     report = RefineReport(method, (start, stop), len(placing), len(rows) - len(placing), options)
     if words is None:
         return with_rows(vectors, refined, vectors.distance, report)

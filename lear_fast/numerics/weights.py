@@ -3,6 +3,7 @@
 Refining, carrying a specialisation to unseen words and placing terms all use them.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -76,9 +77,9 @@ class OverlapSolver:
     csrc/local.h describes the method.
     """
 
-    def __init__(self, points: Doubles, k: int) -> None:
-        """Take the k points nearest the origin as the base neighbourhood. Points are centred."""
-        squares = np.einsum("nd,nd->n", points, points)
+    def __init__(self, points: Doubles, k: int, typical: Doubles | float = 0.0) -> None:
+        """Take the k points nearest a `typical` query as the base. Points are centred."""
+        squares = np.einsum("nd,nd->n", points - typical, points - typical)
         base = np.sort(np.argsort(squares, kind="stable")[:k]).astype(np.int32)
         self._origin = points[base].mean(axis=0)
         centred = points[base] - self._origin
@@ -86,6 +87,7 @@ class OverlapSolver:
         rotated, kernels = (points - self._origin) @ axes, chosen_kernels()
         single = core.OverlapSolver32(rotated.astype(np.float32), base[None], kernels)
         self._relative_spread = np.sqrt(np.mean(centred**2)) / np.abs(points).max()
+        self._base, self._affine_base = base, np.column_stack([rotated[base], np.ones(k)])
         self._by_precision: dict[type, tuple[Array, core.OverlapSolver32]] = {
             np.float32: (axes.astype(np.float32), single),
             np.float64: (axes, core.OverlapSolver64(rotated, base[None], kernels)),
@@ -103,9 +105,28 @@ class OverlapSolver:
 
         `tolerance` is relative to the weights' norm. Solve the other rows directly.
         """
-        axes, solver = self._by_precision[queries.dtype.type]
-        rotated = (queries - self._origin.astype(queries.dtype)) @ axes
+        solver, rotated, resolved = self._prepare(queries)
         weights, solved = solver.solve(rotated, near, regularisation, tolerance)
+        return weights, solved & resolved
+
+    def blender(
+        self, targets: Array, regularisation: float, tolerance: float
+    ) -> Callable[[Array, Indices], tuple[Array, Array]]:
+        """Return a function like `solve` that gives `weights @ targets`, at a lower cost."""
+        from_base = (self._affine_base.T @ targets[self._base]).astype(targets.dtype)
+
+        def blend_targets(queries: Array, near: Indices) -> tuple[Array, Array]:
+            solver, rotated, resolved = self._prepare(queries)
+            partial, coefficients, solved = solver.blend(
+                rotated, near, regularisation, tolerance, targets
+            )
+            return partial + coefficients @ from_base, solved & resolved
+
+        return blend_targets
+
+    def _prepare(self, queries: Array) -> tuple[core.OverlapSolver32, Array, bool]:
+        """Return the native solver, the queries on its axes, and whether their dtype suffices."""
+        axes, solver = self._by_precision[queries.dtype.type]
         # A few far outliers set the window's scale, and rounding then blurs all the other points.
-        solved &= self._relative_spread > 1e3 * np.finfo(queries.dtype).eps
-        return weights, solved
+        resolved = self._relative_spread > 1e3 * np.finfo(queries.dtype).eps
+        return solver, (queries - self._origin.astype(queries.dtype)) @ axes, resolved

@@ -103,6 +103,12 @@ def test_the_batched_solver_agrees_with_the_direct_solve(k, dim, rank, dtype):
     assert solved.all()
     assert_allclose(found, expected, atol=1e-3 * np.abs(expected).max())
 
+    targets = reference.cloud(200, 13, 5).astype(dtype)
+    solver = weights.OverlapSolver(points.astype(float), k, queries[0])
+    blended, solved = solver.blender(targets, 1e-3, 1e-4)(queries, near)
+    assert solved.all()
+    assert_allclose(blended, expected @ targets, atol=1e-3 * np.abs(expected @ targets).max())
+
 
 def test_the_batched_solver_leaves_a_tight_far_neighbourhood_to_the_direct_solve():
     points = reference.cloud(200, 20).astype(np.float32)

@@ -24,6 +24,8 @@ def declare(parser: ArgumentParser) -> None:
     local.add_argument("--metric", choices=("geodesic", "euclidean"), help="within the window")
     local.add_argument("--weights", choices=("single", "multiple"), help="for placing words")
     local.add_argument("--regularisation", type=float, help="of the weights (default: 0.001)")
+    exact = "fit on every neighbourhood, not a sample: slower, and cosines change by under 0.01"
+    local.add_argument("--exact", action="store_true", help=exact)
 
 
 def _window(text: str) -> tuple[int, int]:
@@ -47,6 +49,7 @@ def run(args: Namespace) -> shared.Output:
         method=args.method,
         window=args.window,
         words=words,
+        exact=args.exact,
         threads=args.threads,
         progress=args.progress,
         **{name: getattr(args, name) for name in LOCAL_OPTIONS},
