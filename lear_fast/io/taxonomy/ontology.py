@@ -52,6 +52,8 @@ def build(
         current[name] = (name,) if name in live else tuple(dict.fromkeys(found))
 
     notes = note("obsolete, and left out", [terms[name].label or name for name in obsolete])
+    if layout.startswith("OBO") and len(live) > 1 and not any(parents.values()):
+        warn(f"{printable(path)}: no is_a joins its terms: is this the whole file?")
     if imports:
         notes += note("imports, not fetched", imports)
         warn(

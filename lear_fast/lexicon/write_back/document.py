@@ -24,6 +24,7 @@ class _Node:
     key: str = ""  # a scalar's text, for when it is a key
     style: str = ""  # "flow" or "block" for a collection
     parts: list["_Node"] = field(default_factory=list)  # a mapping's keys and values alternate
+    by_key: dict[Any, "_Node"] | None = None  # the values, by index or key
 
 
 class DocumentEditor:
@@ -31,7 +32,7 @@ class DocumentEditor:
 
     def __init__(self, source: Source, syntax: str) -> None:
         self._editor, self._path = TextEditor(source), source.path
-        self._yaml = import_extra("yaml", "yaml") if syntax == "yaml" else None
+        self._yaml: Any = import_extra("yaml", "yaml") if syntax == "yaml" else None
         self.document = documents.yaml(source) if self._yaml else documents.json(source)
         root = self._parse_yaml() if self._yaml else self._parse_json()
         indent = re.search(r"\n([ \t]+)\S", self._editor.text)
@@ -43,7 +44,8 @@ class DocumentEditor:
             value, node = pending.pop()
             if isinstance(value, list | dict) and node.style:  # an alias has no place of its own
                 self._nodes[id(value)] = node
-                parts = self._parts(value, node).items()
+                node.by_key = self._parts(value, node)
+                parts = node.by_key.items()
                 pending += [
                     (value[at], part) for at, part in parts if isinstance(at, int) or at in value
                 ]
@@ -86,7 +88,7 @@ class DocumentEditor:
     def _node(self, container: Any, at: Any = None) -> _Node:
         node = self._nodes.get(id(container))
         if node and at is not None:
-            node = node.parts[at] if isinstance(at, int) else self._parts(container, node).get(at)
+            node = (node.by_key or {}).get(at)
         if node is None:
             problem = "an addition belongs in a merged mapping or among several YAML documents"
             raise FileError(self._path, f"{problem}: convert the taxonomy to a table")

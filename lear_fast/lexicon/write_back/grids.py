@@ -21,7 +21,11 @@ class Grid:
     def __init__(self, update: Update, rows: dict[int, list[str]]) -> None:
         assert update.builder.table is not None
         self.layout, self.rows = update.builder.table, rows
-        self._lines = sorted(set(update.lines.values()))
+        self.columns = {role: found for role, found in self.layout.columns.items() if found}
+        ids, lines = update.builder.ids, update.builder.lines or []
+        self.lines = dict(zip(ids[::-1], lines[::-1], strict=False))  # each concept's first
+        self._tree = update.tree
+        self._lines = sorted(set(lines))
         self._separators: dict[int, str] = {}
 
     def cell(self, line: int, column: int) -> str:
@@ -31,6 +35,20 @@ class Grid:
     def column(self, column: int) -> list[str]:
         """Return a column's cells in the rows that hold concepts."""
         return [self.cell(line, column) for line in self._lines]
+
+    def first(self, role: str) -> list[int]:
+        """Return a list of the first column with this role, which is empty if none has it."""
+        return self.columns.get(role, [])[:1]
+
+    def by_role(self, **cells: Value) -> dict[int, Value]:
+        """Key cells by their columns, leaving out the roles that this table lacks."""
+        return {column: value for role, value in cells.items() for column in self.first(role)}
+
+    def extend(self, name: str, column: int, texts: list[str]) -> None:
+        """Add values to a cell in an existing concept's row."""
+        cell = values.unguard(self.cell(self.lines[name], column))
+        old = values.split(cell, self._tree) if cell and cell not in values.NULLS else []
+        self.set(self.lines[name], column, old + texts)
 
     def separator(self, column: int) -> str:
         """Return what a column puts between several values: "[" for a printed list, or ""."""
@@ -75,6 +93,7 @@ class TextGrid(Grid):
         self._editor, mark = TextEditor(update.source), re.escape(self.layout.delimiter)
         self._cell = re.compile(rf'(?:^|(?<={mark}))( *"(?:[^"]|"")*")?[^{mark}]*')
         model = [self._editor.text[a:b] for a, b in self._spans(self.layout.last_line)]
+        self._concept_lines = set(self._lines)
         self._width = max(len(model), len(self.layout.header))
         self._quotes_all = all(cell.lstrip().startswith('"') for cell in model if cell)
 
@@ -97,6 +116,9 @@ class TextGrid(Grid):
         )
 
     def add(self, after: int, cells: dict[int, Value]) -> None:
+        below = self.rows.get(after + 1, [""])
+        if not below[0] and sum(map(bool, below)) == 1 and after + 1 not in self._concept_lines:
+            after += 1  # as in GICS, a description may have a row of its own
         row = (self._quoted(c, cells.get(c, "")) for c in range(max(self._width, max(cells) + 1)))
         self._editor.insert(self._spans(after)[-1][1], "\n" + self.layout.delimiter.join(row))
 
@@ -147,6 +169,7 @@ class RecordGrid(Grid):
         assert update.builder.table is not None
         self._editor, self._body, self._keys = editor, body, [*update.builder.table.header]
         self._records = [*body.values()] if isinstance(body, dict) else body
+        self._models = {key: record for record in self._records for key in record if record[key]}
         self._id = self._keys.index("id") if isinstance(body, dict) else None
         rows = [[values.to_text(r.get(key)) for key in self._keys] for r in self._records]
         for row, name in zip(rows, body, strict=True):
@@ -156,16 +179,12 @@ class RecordGrid(Grid):
 
     def _value(self, key: str, value: Value) -> Any:
         """Give a value the type that the other records have under this key."""
-        model = next((record for record in reversed(self._records) if record.get(key)), None)
-        if model and isinstance(model[key], list):
-            held, at, value = (
-                model[key],
-                0,
-                [value] if value and isinstance(value, str) else [*value],
-            )
-        else:
-            held, at = model, key
-        is_number = bool(model) and self._editor.is_number(held, at)
+        model = self._models.get(key, {})
+        is_list = isinstance(model.get(key), list)
+        if is_list and isinstance(value, str):
+            value = [value] if value else []
+        place = (model[key], 0) if is_list else (model, key)
+        is_number = bool(model) and self._editor.is_number(*place)
 
         def typed(text: str) -> Any:
             return (
@@ -173,9 +192,6 @@ class RecordGrid(Grid):
             )
 
         return typed(value) if isinstance(value, str) else list(map(typed, value))
-
-    def text(self, column: int, value: Value) -> str:
-        return values.to_text(value)
 
     def add(self, after: int, cells: dict[int, Value]) -> None:
         named = {self._keys[column]: value for column, value in sorted(cells.items())}

@@ -37,28 +37,31 @@ class NestedWriter:
                 self.places[name] = place
         self.below: dict[str | None, list[Concept]] = {}
         self.keys: dict[str, str] = {}  # by role: the key that the records use
+        self.wrapper = ""  # the key around a record's fields, as in {"data": {"name": ...}}
         self.is_keyed = self.has_records = self.has_numbers = False
         for held, at in walk.places:
             if self._is_record(held, at):
                 self._learn(held, at)
 
+    def _record(self, held: Any, at: Any) -> Any:
+        return self.fields.merged(held[at]) if isinstance(held, list) or not at else held[at]
+
     def _is_record(self, held: Any, at: Any) -> bool:
-        value = self.fields.merged(held[at]) if isinstance(held, list) else held[at]
+        value = self._record(held, at)
         is_named = self.fields.is_record(value, listed=isinstance(held, list))
         return is_named or self.fields.is_description(value)
 
     def _learn(self, held: Any, at: Any) -> None:
-        fields, record = self.fields, held[at]
+        fields, record = self.fields, self._record(held, at)
         found = {role: fields.key(record, role) for role in ("id", "definition", "parent")}
         found["label"] = fields.label_key(record)
         found["synonyms"] = next((k for k in record if fields.role(k) == "synonyms"), None)
-        if not found["label"] and fields.merged(record) is not record:
-            found["label"] = fields.label_key(fields.merged(record))
-            found["id"] = found["id"] or fields.key(fields.merged(record), "id")
+        if record is not held[at]:
+            self.wrapper = next(key for key in held[at] if key not in record)
         for key in fields.child_keys(record)[:1]:
             found["children"], self.is_keyed = key, isinstance(record[key], dict)
-        if found["id"] in record and "id" not in self.keys:
-            self.has_numbers = self.editor.is_number(record, found["id"])
+        if found["id"] in held[at] and "id" not in self.keys:
+            self.has_numbers = self.editor.is_number(held[at], found["id"])
         self.keys |= {role: key for role, key in found.items() if key}
         self.has_records = True
 
@@ -102,12 +105,13 @@ class NestedWriter:
         value, children = held[at], self.below.get(name, [])
         synonyms = self.update.synonyms.get(name, [])
         if self._is_record(held, at):
-            key = (self.fields.child_keys(value) or [self.keys.get("children", "children")])[0]
+            below = self.fields.child_keys(self._record(held, at))
+            key = below[0] if below else self.keys.get("children", "children")
             if isinstance(value.get(key), list | dict):
                 self._add_to(value[key], children)
             elif children:
                 editor.put(value, key, self._collection(children, self.is_keyed))
-            key = next((k for k in value if self.fields.role(k) == "synonyms"), None)
+            key = next((k for k in value if self.fields.role(k) == "synonyms"), "")
             if synonyms and key and not isinstance(value[key], list):
                 editor.put(value, key, [*self.update.result[name].synonyms])
             else:
@@ -168,6 +172,8 @@ class NestedWriter:
         for role, value in (("definition", concept.definition), ("synonyms", [*concept.synonyms])):
             if value:
                 record[keys.get(role, role)] = value
+        if listed and self.wrapper:
+            record = {self.wrapper: record}
         if children:
             record[keys.get("children", "children")] = self._collection(children, self.is_keyed)
         return record

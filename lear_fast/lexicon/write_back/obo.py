@@ -28,6 +28,8 @@ def write(update: Update) -> bytes:
         editor.insert(starts[name] + above.end(), "".join("\n" + _synonym(s) for s in synonyms))
     end, namespaces = last + len(stanza(last)), dict[str, list[str]]()
     for concept in update.concepts:
+        if len(concept.id.split()) > 1:
+            raise update.error(concept, f"an OBO id has no spaces: change {concept.id!r}")
         lines = ["[Term]", f"id: {_escape(concept.id)}", f"name: {_escape(concept.label)}"]
         for parent in concept.parents[:1]:  # as in the Gene Ontology, a term shares its parent's
             if parent in starts:

@@ -53,7 +53,8 @@ class TextEditor:
         """Return the edited file in its own encoding. `errors` is as for `str.encode`."""
         pairs = [m.start() - at for at, m in enumerate(re.finditer("\r\n", self._raw))]
         parts, done = [self._mark], 0
-        for start, end, text in sorted(self._edits, key=lambda edit: edit[0]):
+        # At the end of a line, text for that line goes before the new lines under it.
+        for start, end, text in sorted(self._edits, key=lambda e: (e[0], e[2].startswith("\n"))):
             parts += [self._raw[done : start + bisect_left(pairs, start)]]
             parts += [text.replace("\n", self._newline)]
             done = max(done, end + bisect_left(pairs, end))

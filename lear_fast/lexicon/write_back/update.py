@@ -166,6 +166,11 @@ class Update:
         return all(name == self.path_id(concept) for name, concept in self.tree.items())
 
     @cached_property
+    def has_label_ids(self) -> bool:
+        """Whether each concept's id is its label."""
+        return all(name == concept.label for name, concept in self.tree.items())
+
+    @cached_property
     def lines(self) -> dict[str, int]:
         """The last line or sheet row of each existing concept."""
         return dict(zip(self.builder.ids, self.builder.lines or (), strict=False))

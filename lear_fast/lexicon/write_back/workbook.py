@@ -72,6 +72,9 @@ class SheetEditor:
             problem = f"a sheet has {_MAX_ROWS:,} rows, and {_MAX_CELL:,} characters in a cell"
             raise FileError(self._path, f"{problem}: there is no room for {quoted(text)}")
         model, ns = self._cells(like).get(column), self._rows[like][1]
+        if row == like and model and f"<{ns}f" in (model[3] or ""):
+            problem = f"the cell for {quoted(text)} holds a formula: replace that by its value"
+            raise FileError(self._path, problem, row)
         style = _attribute(model[2], "s") if model else ""
         is_number = model and model[3] and _attribute(model[2], "t") in ("", "n")
         start = f'<{ns}c r="{self._utils.get_column_letter(column + 1)}{row}"'

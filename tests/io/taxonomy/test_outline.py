@@ -62,3 +62,11 @@ def test_a_padded_pair_does_not_make_an_outline(write):
     check(write(lines("", "{name},{above}", PLACED).replace("\nTea", "\n  Tea")))
     text = "dog animal\n  cat animal\noak tree\nelm tree\nash tree\n"
     assert len(lf.Constraints(hypernyms=write(text)).hypernyms) == 5
+
+
+@pytest.mark.parametrize(
+    ("text", "name"), [("# a\n# b\n", "a.md"), ("[Term]\nid: a\n[Term]\nid: b", "a.obo")]
+)
+def test_a_result_with_no_edges_gets_a_warning(write, text, name):
+    with pytest.warns(UserWarning, match=r"no (edges|is_a)"):
+        assert labels(write, text, name) == ["a", "b"]

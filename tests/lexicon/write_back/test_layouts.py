@@ -1,6 +1,7 @@
 """The exact text that each layout gets."""
 
 import json
+import re
 import warnings
 import zipfile
 
@@ -196,3 +197,31 @@ def test_a_workbook_keeps_its_other_parts(tmp_path):
     with zipfile.ZipFile(path) as before, zipfile.ZipFile(new) as after:
         changed = [name for name in before.namelist() if before.read(name) != after.read(name)]
     assert changed == ["xl/worksheets/sheet2.xml", "xl/tables/table1.xml"]
+
+
+def test_codes_in_level_columns(grown):
+    text = "Section,Division,Group,Activity\n"
+    text += "A,,,Farms\n,01,,Crops\n,,01.1,Rice\nB,,,Mines\n,05,,Coal\n"
+    additions = Concept("Oats", parents="01"), Concept("Lignite", parents="05")
+    expected = text.replace("Rice\n", "Rice\n,,01.2,Oats\n") + ",,05.1,Lignite\n"
+    assert grown("a.csv", text, *additions) == expected
+
+
+def test_levels_with_codes_and_descriptions_in_rows_of_their_own(grown):
+    text = "Sector,,Industry,\n"
+    text += "10,Energy,1010,Oil\n,,,Drills.\n,,1020,Gas\n,,,Pipes.\n20,Goods,2010,Toys\n"
+    found = grown("a.csv", text, Concept("Coal", parents="10"))
+    assert found == text.replace("Pipes.\n", "Pipes.\n,,1021,Coal\n")
+
+
+def test_a_formula_is_not_overwritten(tmp_path):
+    book = pytest.importorskip("openpyxl").Workbook()
+    for row in (["id", "name", "parent", "synonyms"], [1, "Food", None, "Fare"], [2, "Tea", 1]):
+        book.active.append(row)
+    book.save(plain := tmp_path / "plain.xlsx")
+    with zipfile.ZipFile(plain) as old, zipfile.ZipFile(path := tmp_path / "a.xlsx", "w") as new:
+        for name in old.namelist():
+            cell = b'<c r="D2" t="str"><f>Z1</f><v>Fare</v></c>'
+            new.writestr(name, re.sub(rb'<c r="D2".*?</c>', cell, old.read(name)))
+    with pytest.raises(ValueError, match=r"line 2: .* holds a formula"):
+        write_back(path, [Concept("1", synonyms="Grub")], tmp_path / "b.xlsx")

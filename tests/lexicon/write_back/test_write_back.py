@@ -56,6 +56,8 @@ PLAIN = {
     "with ids.txt": lines("", "{id} - {path}"),
     "keys.yaml": KEYS,
     "unnumbered.json": json.dumps(UNNUMBERED, indent="\t"),
+    "inner.json": json.dumps(nest(lambda n, below: {"data": {"name": n.name}, "children": below})),
+    "lists.csv": "parent,children\nFood,Hot drinks|Fruit\nHot drinks,Tea\nFruit,Pears\n",
     "lists.json": json.dumps({n.name: [c.name for c in n.below] for n in NODES if n.below}),
     "path list.json": json.dumps([node.fields()["path"] for node in NODES]),
     "by id.json": json.dumps({n.id: {"name": n.name, "parent": n.parent} for n in NODES}),
