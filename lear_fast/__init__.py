@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .evaluation import evaluate
     from .lear.from_config import specialise_from_config
     from .lear.specialiser import Specialiser, specialise
+    from .lear.specialiser import specialise as specialize
     from .lexicon.concept import Concept
     from .lexicon.constraints import Constraints
     from .lexicon.taxonomy import Taxonomy
@@ -34,7 +35,6 @@ if TYPE_CHECKING:
     from .space.loading import load
     from .space.vectors import Vectors
 
-    specialize = specialise
 
 __version__ = "0.1.0"
 __all__ = [

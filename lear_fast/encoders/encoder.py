@@ -142,8 +142,8 @@ class Encoder:
 
         A few evenly spaced texts are encoded again.
         """
-        rows = np.flatnonzero(stored.any(axis=1))
-        rows = rows[:: len(rows) // _PROBES + 1]
+        nonzero = np.flatnonzero(stored.any(axis=1))
+        rows = nonzero[:: len(nonzero) // _PROBES + 1].tolist()
         found = self([texts[row] for row in rows], 1, progress)
         if found.shape[1] != stored.shape[1]:
             raise self.mismatch(f"{found.shape[1]:,} columns and not {stored.shape[1]:,}")

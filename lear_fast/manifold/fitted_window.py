@@ -180,6 +180,7 @@ class FittedWindow:
 
         def embed(queries: Doubles) -> Array:
             cast = queries.astype(dtype, copy=False)
+            near: Array
             if self.approximate:  # near ties may fall either way
                 near = np.argpartition(half_squares - cast @ points.T, k - 1)[:, :k]
             else:

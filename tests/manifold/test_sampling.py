@@ -14,7 +14,8 @@ DIM, WINDOW = 136, (0, 800)
 
 def clusters(dead=0):
     random = np.random.default_rng(0)
-    points = random.normal(size=(1100, DIM)) + random.normal(size=(20, DIM))[np.arange(1100) % 20]
+    centres = random.normal(scale=0.5, size=(20, DIM))
+    points = random.normal(size=(1100, DIM)) + centres[np.arange(1100) % 20]
     points[:, :dead] = 0
     return (points * np.linspace(0.3, 1, DIM)).astype(np.float32)
 
