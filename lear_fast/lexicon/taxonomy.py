@@ -12,7 +12,6 @@ from ..io import taxonomy as taxonomies
 from ..io.files import PathLike
 from ..io.sources import Source
 from ..io.table import frames
-from ..io.taxonomy import export
 from ..io.taxonomy.builder import Hierarchy, Listing, TaxonomyBuilder, misspelled
 from ..io.taxonomy.mapping import Columns
 from ..numerics.graphs import adjacency
@@ -57,11 +56,11 @@ class Taxonomy(Mapping[str, Concept]):
 
     def __init__(self, concepts: Iterable[Concept] | Any, *, columns: Columns = None) -> None:
         if frames.is_frame(concepts):
-            self._tree = _linked(taxonomies.from_frame(concepts, columns), frames.FRAME)
+            self._tree = _build(taxonomies.from_frame(concepts, columns), frames.FRAME)
         elif columns is not None:
             raise ValueError("columns= is for a data frame: leave it out for Concepts")
         else:
-            self._tree = _draft(concepts).build("the taxonomy")
+            self._tree = _builder_of(concepts).build("the taxonomy")
 
     @classmethod
     def load(
@@ -119,14 +118,14 @@ class Taxonomy(Mapping[str, Concept]):
         if not isinstance(language, str) or not language:
             raise ValueError(f"language is {quoted(language)}: give a tag such as 'en' or 'de-CH'")
         if frames.is_frame(path):
-            draft, path = taxonomies.from_frame(path, columns, language), frames.FRAME
+            builder, path = taxonomies.from_frame(path, columns, language), frames.FRAME
         else:
             source = Source(path, encoding, member)
-            draft = taxonomies.read(
+            builder = taxonomies.read(
                 source, format=format, sheet=sheet, columns=columns, language=language
             )
         taxonomy = cls.__new__(cls)
-        taxonomy._tree = _linked(draft, path)
+        taxonomy._tree = _build(builder, path)
         return taxonomy
 
     def save(self, path: PathLike, *, format: str | None = None) -> None:
@@ -156,6 +155,8 @@ class Taxonomy(Mapping[str, Concept]):
         >>> lf.Taxonomy.load("shop.csv") == tree
         True
         """
+        from ..io.taxonomy import export
+
         export.save(self._tree, path, format)
 
     def find(self, text: str) -> list[Concept]:
@@ -446,7 +447,7 @@ def extended(taxonomy: Taxonomy, concepts: Iterable[Concept]) -> Taxonomy:
 def from_builder(builder: TaxonomyBuilder, source: PathLike) -> Taxonomy:
     """Make a taxonomy of what a reader found in `source`."""
     taxonomy = Taxonomy.__new__(Taxonomy)
-    taxonomy._tree = _linked(builder, source)
+    taxonomy._tree = _build(builder, source)
     return taxonomy
 
 
@@ -475,8 +476,8 @@ def summary(taxonomy: Taxonomy) -> dict[str, Any]:
     }
 
 
-def _linked(draft: TaxonomyBuilder, source: PathLike) -> Hierarchy:
-    tree = draft.build(source)
+def _build(builder: TaxonomyBuilder, source: PathLike) -> Hierarchy:
+    tree = builder.build(source)
     if not tree.ids:
         warn(f"{printable(source)} holds no concepts")
     if tree.layout in ("pairs", "paths", "level columns") and (slips := misspelled(tree)):
@@ -485,7 +486,7 @@ def _linked(draft: TaxonomyBuilder, source: PathLike) -> Hierarchy:
     return tree
 
 
-def _draft(concepts: Any) -> TaxonomyBuilder:
+def _builder_of(concepts: Any) -> TaxonomyBuilder:
     if isinstance(concepts, str | bytes) or not isinstance(concepts, Iterable):
         raise ValueError(
             f"concepts are {quoted(concepts)}: give Concepts or a data frame, "

@@ -1,6 +1,7 @@
 """Reading a taxonomy in any format.
 
 To add a format, write a function that returns a `TaxonomyBuilder`, and list it in `REGISTRY`.
+Readers other than those of plain text are imported on first use, so that commands start quickly.
 """
 
 import re
@@ -13,7 +14,7 @@ from ..files import FileError
 from ..sources import Source
 from ..table import delimited, frames, reader, schemas
 from ..table.header import MAX_TITLE_ROWS
-from . import documents, nested, obo, outline, path_lists, rdf, tabular
+from . import outline, path_lists, tabular
 from .builder import TaxonomyBuilder
 from .mapping import Columns
 
@@ -50,6 +51,8 @@ def _read_table(source: Source, options: Options) -> TaxonomyBuilder:
 
 
 def _read_document(syntax: str, source: Source, options: Options) -> TaxonomyBuilder:
+    from . import documents, nested, rdf
+
     document = documents.yaml(source) if syntax == "yaml" else documents.json(source)
     if rdf.is_json_ld(document):
         return rdf.read(source, "json-ld", options.format, options.language, document)
@@ -57,7 +60,15 @@ def _read_document(syntax: str, source: Source, options: Options) -> TaxonomyBui
 
 
 def _read_rdf(syntax: str, source: Source, options: Options) -> TaxonomyBuilder:
+    from . import rdf
+
     return rdf.read(source, syntax, options.format, options.language)
+
+
+def _read_obo(source: Source, options: Options) -> TaxonomyBuilder:
+    from . import obo
+
+    return obo.read(source)
 
 
 def _starts(pattern: str) -> Callable[[str], object]:
@@ -86,7 +97,7 @@ REGISTRY = (
         "obo",
         (".obo",),
         _starts(r"format-version:|\[(Term|Typedef)\]\s*\n"),
-        lambda source, _: obo.read(source),
+        _read_obo,
     ),
     Format(
         "json",
