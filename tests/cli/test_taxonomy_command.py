@@ -44,7 +44,7 @@ def test_a_warning_goes_to_stderr(run, write):
         ("absent.csv", "absent.csv: No such file"),
         ("paths.txt -o paths.txt", "is also an input"),
         ("paths.txt -o a.doc", "or give --output-format"),
-        ("unclear.csv", "say what they hold with --columns"),
+        ("unclear.csv", "or give --columns"),
         ("a.yaml", "[yaml]"),
     ],
 )
