@@ -142,6 +142,7 @@ py::bytes format(std::string_view words, const Array<float>& matrix) {
 PYBIND11_MODULE(_core, module) {
   using namespace lear;
   module.attr("FINGERPRINT") = PYBIND11_TOSTRING(LEAR_FINGERPRINT);
+  bind_hierarchy(module);
   bind_local(module);
 
   module.def("kernels", [] {

@@ -16,6 +16,7 @@ inline void require(bool condition, const char* message) {
   if (!condition) throw std::invalid_argument(message);
 }
 
+void bind_hierarchy(pybind11::module_& module);
 void bind_local(pybind11::module_& module);
 
 }  // namespace lear

@@ -93,3 +93,16 @@ class OverlapSolver32:
     ) -> tuple[Array, Array]: ...
 
 class OverlapSolver64(OverlapSolver32): ...
+
+class HierarchyTrainer:
+    def __init__(
+        self,
+        problem: tuple[object, ...],
+        parameters: tuple[object, ...],
+        settings: object,
+        seed: int,
+        threads: int,
+        kernels: str,
+    ) -> None: ...
+    def run(self, concepts: Indices, rates: Matrix) -> float: ...
+    def batch(self, block: int) -> tuple[object, ...]: ...

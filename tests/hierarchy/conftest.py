@@ -1,0 +1,9 @@
+import made_up
+import pytest
+
+from lear_fast.hierarchy.estimator import HierarchyEncoder
+
+
+@pytest.fixture(scope="session")
+def model():
+    return HierarchyEncoder(made_up.encoder, threads=1).fit(made_up.taxonomy())
