@@ -1,6 +1,7 @@
-"""Writes api.md from the signatures and docstrings: python docs/make_api.py"""
+"""Write reference/api.md from the signatures and docstrings: python docs/make_api.py"""
 
 import inspect
+import re
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from functools import cached_property
@@ -9,13 +10,13 @@ from typing import Any
 
 import lear_fast as lf
 
-PAGE = Path(__file__).with_name("api.md")
+PAGE = Path(__file__).parent / "reference" / "api.md"
 GROUPS = {
     "Vectors": ("Vectors", "load", "encode", "join"),
     "Taxonomies and constraints": ("Taxonomy", "Concept", "Constraints"),
-    "Specialising": ("specialise", "specialize", "Specialiser"),
+    "Specialising": ("specialise", "specialize", "specialise_from_config", "Specialiser"),
     "Refining": ("refine", "Whitener", "GeodesicMLLE"),
-    "Placing": ("Placer", "Suggestion", "Doubt", "Review"),
+    "Maintaining a taxonomy": ("Placer", "Suggestion", "Doubt", "Review"),
     "Scores and plots": ("evaluate", "plot_words", "plot_loss"),
 }
 _HEAD = """# API reference
@@ -38,16 +39,38 @@ def _described(name: str, value: Any) -> Iterator[str]:
         yield f"The same as `{value.__name__}`."
         return
     yield f"`{_call(name, value)}`"
-    yield inspect.cleandoc(value.__doc__)
+    yield from _markdown(value.__doc__)
     for member, item in _members(value).items() if inspect.isclass(value) else ():
-        is_property = isinstance(item, property | cached_property)
-        shown = member if is_property else _call(member, getattr(value, member))
-        text = " ".join((getattr(value, member).__doc__ or "").split())
-        yield f"- `{name}.{shown}`" + (f": {text}" if text else "")
+        yield f"#### {name}.{member}"
+        if not isinstance(item, property | cached_property):
+            yield f"`{_call(member, getattr(value, member))}`"
+        yield from _markdown(getattr(value, member).__doc__ or "")
+
+
+def _markdown(docstring: str) -> Iterator[str]:
+    """Convert a NumPy-style docstring to blocks of Markdown."""
+    summary, *sections = re.split(r"^(.+)\n-{3,}\n", inspect.cleandoc(docstring), flags=re.M)
+    if summary:
+        yield summary.strip()
+    for title, body in zip(sections[::2], sections[1::2], strict=True):
+        yield f"**{title}**"
+        if title == "Examples":
+            yield f"```pycon\n{body.strip()}\n```"
+        elif title in ("Notes", "References"):
+            yield body.strip()
+        else:
+            yield "\n".join(map(_list_item, re.split(r"\n+(?=\S)", body.strip())))
+
+
+def _list_item(entry: str) -> str:
+    head, _, description = entry.partition("\n")
+    name, _, kind = head.partition(" : ")
+    text = f"- `{name}`" + (f" ({kind})" if kind else "")
+    return f"{text}: {' '.join(description.split())}" if description else text
 
 
 def _members(cls: type) -> dict[str, Any]:
-    """Not its fields, nor what scikit-learn adds, which differs between its versions."""
+    """Return a class's own methods and properties. scikit-learn's differ between its versions."""
     own = [base for base in reversed(cls.__mro__) if base.__module__.startswith("lear_fast")]
     stored = [field.name for field in fields(cls)] if is_dataclass(cls) else []
     return {
@@ -64,7 +87,7 @@ def _is_ours(item: Any) -> bool:
 
 
 def _call(name: str, function: Any) -> str:
-    """Without annotations, which each version of Python prints in its own way."""
+    """Format a signature without annotations, which each Python version prints differently."""
     given = inspect.signature(function).parameters.values()
     bare = [each.replace(annotation=each.empty) for each in given if each.name != "self"]
     return f"{name}{inspect.Signature(bare)}"

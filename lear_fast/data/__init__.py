@@ -1,5 +1,6 @@
 """The embedded sample. CREDITS.txt says whose it is, and benchmarks/make_sample.py makes it."""
 
+import shutil
 from pathlib import Path
 
 from ..lexicon.constraints import RELATIONS, Constraints
@@ -31,3 +32,13 @@ def sample_taxonomy() -> Taxonomy:
     Taxonomy
     """
     return Taxonomy.load(FOLDER / "taxonomy.txt")
+
+
+def write_samples(folder: str | Path) -> list[Path]:
+    """Write the files that the tutorial uses into a new folder, and return their paths."""
+    folder = Path(folder)
+    folder.mkdir(parents=True)  # an existing folder may hold the user's own files of these names
+    vectors, _ = sample()
+    vectors.save(folder / "glove.vec")
+    names = [*(f"{relation}.txt.gz" for relation in RELATIONS), "groceries.csv", "new-terms.csv"]
+    return [folder / "glove.vec", *(Path(shutil.copy(FOLDER / name, folder)) for name in names)]

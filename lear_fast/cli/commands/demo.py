@@ -4,12 +4,13 @@ from argparse import ArgumentParser, Namespace
 from itertools import pairwise
 from typing import Any
 
-from ...data import sample, sample_taxonomy
+from ...data import sample, sample_taxonomy, write_samples
 from ...lear.specialiser import specialise
 from ...manifold.refining import refine
 from ...placement.placer import Placer
 from ...review.entries import path_text
 from ...space.vectors import Vectors
+from ...support.messages import printable
 from .. import shared
 
 _CHAINS = (
@@ -21,10 +22,14 @@ _NEW_TERMS = ["beagle", "trout", "cherry", "motorcycle", "jacket"]
 
 
 def declare(parser: ArgumentParser) -> None:
-    """It takes no flags of its own."""
+    files = "write the tutorial's sample files into this new folder, and run nothing"
+    parser.add_argument("--files", metavar="FOLDER", help=files)
 
 
 def run(args: Namespace) -> shared.Output:
+    if args.files is not None:
+        saved = list(map(str, write_samples(args.files)))
+        return shared.Output("\n".join(f"saved {printable(f)}" for f in saved), {"saved": saved})
     vectors, constraints = sample()
     space = specialise(vectors, constraints)
     data: dict[str, Any] = {"lengths": [], "cosines": [], "refined": []}
