@@ -18,6 +18,7 @@ from .support.limits import check_address_space as _check_address_space
 if TYPE_CHECKING:
     from .encoders.encoder import encode
     from .evaluation import evaluate
+    from .hierarchy.estimator import HierarchyEncoder
     from .lear.from_config import specialise_from_config
     from .lear.specialiser import Specialiser, specialise
     from .lear.specialiser import specialise as specialize
@@ -42,6 +43,7 @@ __all__ = [
     "Constraints",
     "Doubt",
     "GeodesicMLLE",
+    "HierarchyEncoder",
     "Placer",
     "Review",
     "Specialiser",
@@ -67,6 +69,7 @@ _MODULES = {
     "Constraints": "lexicon.constraints",
     "Doubt": "placement.answers",
     "GeodesicMLLE": "manifold.mlle",
+    "HierarchyEncoder": "hierarchy.estimator",
     "Placer": "placement.placer",
     "Review": "review.review",
     "Specialiser": "lear.specialiser",
@@ -84,7 +87,7 @@ _MODULES = {
     "specialise": "lear.specialiser",
     "specialise_from_config": "lear.from_config",
 }
-_IMPORT_SCIPY = ("GeodesicMLLE", "Placer", "Review", "Whitener")
+_IMPORT_SCIPY = ("GeodesicMLLE", "HierarchyEncoder", "Placer", "Review", "Whitener")
 
 # Released pickles name their classes by these modules.
 _MOVED = {

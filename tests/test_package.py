@@ -25,7 +25,7 @@ def test_the_public_names():
         *("Vectors", "Constraints", "load", "join", "evaluate", "plot_words", "plot_loss"),
         *("specialise", "specialize", "Specialiser", "refine", "GeodesicMLLE", "Whitener"),
         *("encode", "Placer", "Suggestion", "Doubt", "Review"),
-        *("Taxonomy", "Concept", "specialise_from_config"),
+        *("Taxonomy", "Concept", "specialise_from_config", "HierarchyEncoder"),
     }
     assert lf.specialize is lf.specialise
     assert not hasattr(lf, "GeodesicLLE")

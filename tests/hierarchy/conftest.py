@@ -1,7 +1,7 @@
 import made_up
 import pytest
 
-from lear_fast.hierarchy.estimator import HierarchyEncoder
+from lear_fast import HierarchyEncoder
 
 
 @pytest.fixture(scope="session")

@@ -4,8 +4,8 @@ import made_up
 import pytest
 
 import lear_fast as lf
+from lear_fast import HierarchyEncoder
 from lear_fast.cli import main
-from lear_fast.hierarchy.estimator import HierarchyEncoder
 
 
 @pytest.fixture(scope="module")

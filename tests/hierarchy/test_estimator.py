@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import lear_fast as lf
-from lear_fast.hierarchy.estimator import HierarchyEncoder
+from lear_fast import HierarchyEncoder
 
 
 def fit(tree, encoder=made_up.encoder, **options):

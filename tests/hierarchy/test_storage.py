@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import lear_fast as lf
-from lear_fast.hierarchy.estimator import HierarchyEncoder
+from lear_fast import HierarchyEncoder
 from lear_fast.io import archive
 
 KEPT = Path(__file__).parent / "version1"
