@@ -1,5 +1,6 @@
 """A taxonomy's texts, vectors and edges as arrays. Whatever is costly is built on first use."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
@@ -107,19 +108,22 @@ class Entries:
 class Corpus:
     """A taxonomy and its examples. A concept is known by its row, from 0 to `size` - 1.
 
-    `entries` holds the labels, then the synonyms, then the examples, and `owners` gives the concept
-    of each. `labels` holds the first `size` entries alone. `vectors` has a row for each of
-    `distinct_texts`.
+    `entries` holds the labels, the synonyms, the related names and then the distinct examples, and
+    `owners` gives the concept of each. `labels` holds the first `size` entries alone. `vectors` has
+    a row for each of `distinct_texts`.
     """
 
     def __init__(self, taxonomy: Taxonomy, examples: Sequence[Example], vectors: Matrix) -> None:
         tree = hierarchy_of(taxonomy)
         self.taxonomy, self.examples, self.size = taxonomy, examples, len(taxonomy)
         self.text_rows = {text: row for row, text in enumerate(distinct_texts(taxonomy, examples))}
-        names = [*tree.labels, *tree.synonyms.texts, *(text for text, _ in examples)]
-        owners = (range(self.size), tree.synonyms.rows, [row for _, row in examples])
+        counts = Counter(examples)
+        names = [*tree.labels, *tree.synonyms.texts, *tree.related.texts, *(t for t, _ in counts)]
+        owners = (range(self.size), tree.synonyms.rows, tree.related.rows, [r for _, r in counts])
         self.owners = np.concatenate([np.asarray(rows, np.int32) for rows in owners])
-        self.n_names = len(names) - len(examples)  # labels and synonyms
+        self.n_names = self.size + len(tree.synonyms.texts)  # labels and synonyms
+        self.first_example = len(names) - len(counts)
+        self.example_counts = list(counts.values())  # how often each distinct example was given
         definitions = tree.definitions + [""] * (len(names) - self.size)
         self.entries = _entries(names, definitions, self.text_rows, vectors)
         self.labels = self.entries.take(slice(self.size))
@@ -196,7 +200,8 @@ class Corpus:
 def distinct_texts(taxonomy: Taxonomy, examples: Sequence[Example]) -> list[str]:
     """Return the texts that have a stored vector, in the order of those vectors."""
     tree = hierarchy_of(taxonomy)
-    return _distinct(tree.labels, tree.synonyms.texts, [t for t, _ in examples], tree.definitions)
+    names = tree.labels, tree.synonyms.texts, tree.related.texts, [text for text, _ in examples]
+    return _distinct(*names, tree.definitions)
 
 
 def _distinct(*groups: list[str]) -> list[str]:

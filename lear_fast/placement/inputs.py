@@ -79,20 +79,20 @@ def as_ids(values: Any, texts: list[str]) -> list[str]:
 
 
 def as_examples(examples: Any, taxonomy: Taxonomy) -> list[tuple[str, int]]:
-    """Return the distinct examples, each as a text and the row of its concept."""
+    """Return each example as a text and the row of its concept. Repeats are kept."""
     if examples is None:
         return []
     if isinstance(examples, str | os.PathLike) or _is_table(examples):
         examples = read_examples(examples, taxonomy)
     pairs = examples.items() if hasattr(examples, "items") else examples
     rows = {id: row for row, id in enumerate(taxonomy)}
-    found: dict[tuple[str, int], None] = {}
+    found = []
     for pair in pairs if isinstance(pairs, Iterable) else [pairs]:
         if not isinstance(pair, tuple | list | np.ndarray) or len(pair) != 2:
             raise ValueError(
                 f"examples hold {quoted(pair)}: give (text, id) pairs, or a mapping of text to id"
             )
-        found[_text("examples", pair[0]), rows[concept_id(pair[1], taxonomy)]] = None
+        found.append((_text("examples", pair[0]), rows[concept_id(pair[1], taxonomy)]))
     return [(text, row) for text, row in found if text.strip()]
 
 

@@ -132,11 +132,13 @@ def _has_same_encoder(model: Model, runtime: Runtime) -> bool:
 def _corpus_from_state(state: State) -> Corpus:
     taxonomy, vectors = taxonomies.from_state(state["taxonomy"]), state["vectors"]
     tree, examples = hierarchy_of(taxonomy), [(text, row) for text, row in state["examples"]]
-    for rows in (tree.edges, tree.synonyms.rows, [row for _, row in examples]):
+    for rows in (tree.edges, tree.synonyms.rows, tree.related.rows, [row for _, row in examples]):
         if not np.isin(rows, np.arange(len(taxonomy))).all():
             raise ValueError("an edge, synonym or example refers to a concept that it lacks")
     sizes = {len(tree.ids), len(tree.labels), len(tree.definitions)}
-    if len(sizes) > 1 or len(tree.synonyms.rows) != len(tree.synonyms.texts):
+    if len(sizes) > 1 or any(
+        len(rows) != len(texts) for rows, texts in (tree.synonyms, tree.related)
+    ):
         raise ValueError("its taxonomy's columns differ in length")
     corpus = Corpus(taxonomy, examples, vectors)
     if vectors.ndim != 2 or vectors.dtype != np.float32 or len(vectors) != len(corpus.text_rows):
