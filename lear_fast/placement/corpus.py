@@ -1,18 +1,17 @@
 """A taxonomy's texts, vectors and edges as arrays. Whatever is costly is built on first use."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
-from scipy.sparse.csgraph import breadth_first_order, dijkstra
 
 from ..lexicon.taxonomy import Taxonomy, hierarchy_of
 from ..numerics.rows import Array, Matrix, row_spans
 from ..support.threads import locked_cached_property
 from .dense import nonzero_rows, normalise
-from .sparse import adjacency_matrix
+from .sparse import SparseScores, adjacency_matrix
 from .tfidf import TermMatrix
 from .tokens import (
     DEFINITION_ANALYZERS,
@@ -160,9 +159,10 @@ class Corpus:
     @locked_cached_property
     def depths(self) -> Array:
         """Each concept's distance from the nearest root, or 0 if it has no root above it."""
-        roots = np.flatnonzero(self.first_parents[:-1] < 0)
-        steps = dijkstra(self.children, indices=roots, unweighted=True, min_only=True)
-        return np.where(np.isfinite(steps), steps, 0)
+        depths = np.zeros(self.size)
+        for depth, level in enumerate(self._levels(np.flatnonzero(self.first_parents[:-1] < 0))):
+            depths[level] = depth
+        return depths
 
     def queries(self, names: list[str], definitions: list[str], encode: Encode) -> Entries:
         """Return entries for new texts. Only those that the corpus lacks are encoded."""
@@ -186,10 +186,16 @@ class Corpus:
 
     def subtree(self, concept: int) -> Array:
         """Return the concept and its descendants."""
-        if self.children.indptr[concept] == self.children.indptr[concept + 1]:
-            return np.array([concept])
-        found: Array = breadth_first_order(self.children, concept, return_predecessors=False)
-        return found
+        return np.concatenate(list(self._levels(np.array([concept]))))
+
+    def _levels(self, level: Array) -> Iterator[Array]:
+        """Yield the levels of a breadth-first search down from the concepts in `level`."""
+        seen = np.zeros(self.size, bool)
+        while len(level):
+            yield level
+            seen[level] = True
+            children = SparseScores(level, level, level).propagate(self.children).targets
+            level = np.unique(children[~seen[children]])
 
     def leaves(self) -> Array:
         """Return the concepts that have a parent and no child."""

@@ -4,8 +4,8 @@ from math import ceil
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
 
+from .. import _ranking
 from ..numerics.rows import Array, Matrix, row_lengths, row_spans
 from ..numerics.search import top_k
 from ..numerics.weights import barycenter_weights
@@ -15,11 +15,14 @@ from .sparse import Sparse, SparseScores, row_indices
 _SMALL_SAMPLE_SHRINKAGE = 2  # added in proportion to the dimensions per sample
 _MAX_SAMPLES = 10_000  # from which the covariance is estimated
 _MAX_COLUMNS = 768  # wider vectors are whitened in blocks of columns, so the cost stays linear
+_PANEL = 96
 
 
 def nonzero_rows(rows: Matrix) -> Array:
     """Return a mask of the rows that are not all zeros."""
-    return np.asarray(rows.any(axis=1))
+    found: Array = rows[:, 0] != 0  # which settles nearly every row of a dense embedding
+    found[~found] = rows[~found].any(axis=1)
+    return found
 
 
 def normalise(rows: Matrix) -> Matrix:
@@ -31,7 +34,11 @@ def normalise(rows: Matrix) -> Matrix:
 
 def gather_cosines(queries: Matrix, points: Matrix, table: Array) -> Matrix:
     """Return each query's dot products with the points in its row of `table`."""
-    return np.stack([points[row] @ query for query, row in zip(queries, table, strict=True)])
+    cosines = np.empty(table.shape, np.float32)
+    rows = np.ascontiguousarray(np.where(table < 0, len(points) - 1, table), np.int64)
+    vectors = (np.ascontiguousarray(matrix, np.float32) for matrix in (queries, points))
+    _ranking.gather_products(*vectors, rows, cosines)
+    return cosines
 
 
 class Neighbours(NamedTuple):
@@ -93,15 +100,20 @@ class WithinClassWhitening:
             width = len(scatter)
             scatter *= width / max(np.trace(scatter), 1e-6)
             ridge = shrinkage + _SMALL_SAMPLE_SHRINKAGE * width / (len(samples) + 1)
-            factor = cholesky((scatter + ridge * np.eye(width)) / (1 + ridge))
-            self._blocks.append((span, solve_triangular(factor, np.eye(width)).astype(np.float32)))
+            # NumPy's linear algebra, because SciPy's is slow to import.
+            factor = np.linalg.cholesky((scatter + ridge * np.eye(width)) / (1 + ridge)).T
+            self._blocks.append((span, np.triu(np.linalg.inv(factor)).astype(np.float32)))
 
     def transform_in_place(self, rows: Matrix) -> Matrix:
         """Whiten and normalise. Rows of zeros are unchanged."""
         for part in row_spans(rows):
-            centred = (rows[part] - self.mean) * rows[part].any(axis=1, keepdims=True)
+            centred = rows[part] - self.mean
+            centred[~nonzero_rows(rows[part])] = 0
             for span, matrix in self._blocks:
-                rows[part, span] = centred[:, span] @ matrix
+                # The matrix is upper triangular, so each panel needs only the columns up to its own.
+                for panel in batch_slices(len(matrix), _PANEL):
+                    factors = centred[:, span][:, : panel.stop], matrix[: panel.stop, panel]
+                    np.matmul(*factors, out=rows[part, span][:, panel])
         return normalise(rows)
 
     def transform_each(self, rows: Matrix) -> Matrix:

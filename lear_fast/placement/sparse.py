@@ -1,12 +1,12 @@
 """Sparse (query, target, score) triples for a batch of queries, and lookups in them."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from .. import _ranking
 from ..numerics.rows import Array, Matrix
 
 Sparse: TypeAlias = Any  # SciPy's csr_matrix
@@ -32,7 +32,7 @@ class SparseScores(NamedTuple):
     @classmethod
     def from_table(cls, targets: Array, scores: Array) -> "SparseScores":
         """Build from two arrays of the same shape, with a row for each query."""
-        queries = np.repeat(np.arange(len(targets)), targets.shape[1])
+        queries = np.repeat(np.arange(len(targets), dtype=np.int32), targets.shape[1])
         return cls(queries, targets.ravel(), scores.ravel())
 
     @classmethod
@@ -89,33 +89,31 @@ class SparseScores(NamedTuple):
 
     def top_k(self, k: int) -> "SparseScores":
         """Return each query's `k` highest scores, best first. The queries must be sorted."""
-        kept = np.ones(len(self.scores), bool)
-        starts = np.flatnonzero(np.diff(self.queries, prepend=-1, append=-1)).tolist()
-        for start, stop in pairwise(starts):
-            if stop - start > k:
-                scores = self.scores[start:stop]
-                kept[start:stop] = scores >= np.partition(scores, -k)[-k]
-        best = self.select(np.flatnonzero(kept))
-        best = best.select(np.lexsort((best.targets, -best.scores, best.queries)))
-        return best.select(best.ranks() < k)
-
-    def ranks(self) -> Array:
-        """Return each triple's position among those of its query. The queries must be sorted."""
-        ranks: Array = np.arange(len(self.scores)) - np.searchsorted(self.queries, self.queries)
-        return ranks
+        positions = np.empty(len(self.scores), np.int64)
+        return self.select(positions[: _ranking.top_k(*self.native(), k, positions)])
 
     def top_targets(self, n_queries: int, k: int) -> Array:
         """Return each query's `k` targets with the highest summed scores, padded with -1."""
-        best = self.sum_duplicates().top_k(k)
         targets = np.full((n_queries, k), -1, np.int32)
-        targets[best.queries, best.ranks()] = best.targets
+        scratch = np.zeros(self.targets.max(initial=0) + 1, np.int32)
+        _ranking.top_targets(*self.native(), scratch, targets)
         return targets
+
+    def native(self) -> tuple[Array, Array, Array]:
+        """Return the three arrays in the types that native code takes."""
+        precision = np.float32 if self.scores.dtype == np.float32 else np.float64
+        return (
+            np.ascontiguousarray(self.queries, np.int32),
+            np.ascontiguousarray(self.targets),
+            np.ascontiguousarray(self.scores, precision),
+        )
 
 
 class ScoreLookup:
     """Gathers sparse scores at a fixed table of targets, with a row for each query.
 
-    A target of -1 is padding, and its score is zero. A row may repeat a target.
+    A target of -1 is padding, and its score is zero. A row may repeat a target, and has at
+    most 255.
     """
 
     def __init__(self, table: Array, n_targets: int) -> None:
@@ -124,26 +122,21 @@ class ScoreLookup:
         self._columns = np.zeros(n_targets + 1, np.int32)
         self._columns[used] = np.arange(2, len(used) + 2)
         self._columns[-1] = 1
-        self._n_columns, self._n_slots = len(used) + 2, table.shape[1] + 1
-        rows = np.arange(len(table))[:, None]
-        cells = self._columns[table] + self._n_columns * rows
-        # Slot 0 of each query collects the scores of the targets that its row lacks.
-        self._slots = np.zeros(len(table) * self._n_columns, np.min_scalar_type(self._n_slots))
-        self._slots[cells] = np.arange(1, self._n_slots)
-        self._positions = self._slots[cells] + self._n_slots * rows
+        rows, columns = np.arange(len(table))[:, None], self._columns[table]
+        # A query's slots number the targets in its row from 1, and are 0 for the others.
+        self._slots = np.zeros((len(table), len(used) + 2), np.uint8)
+        self._slots[rows, columns] = np.array(range(1, table.shape[1] + 1), np.uint8)
+        self._positions = self._slots[rows, columns] + (table.shape[1] + 1) * rows
 
     def sum(self, scores: SparseScores) -> Matrix:
-        return self._reduce(np.add, scores)
+        return self._reduce(scores, maximum=False)
 
     def max(self, scores: SparseScores) -> Matrix:
         """Return the highest score of each target, or zero if that is higher."""
-        return self._reduce(np.maximum, scores)
+        return self._reduce(scores, maximum=True)
 
-    def _reduce(self, combine: np.ufunc, scores: SparseScores) -> Matrix:
-        queries = scores.queries.astype(np.intp, copy=False)
-        slots = self._slots.take(self._columns.take(scores.targets) + self._n_columns * queries)
-        totals = np.zeros(len(self._positions) * self._n_slots, np.float32)
-        values = scores.scores.astype(np.float32, copy=False)
-        combine.at(totals, slots + self._n_slots * queries, values)
+    def _reduce(self, scores: SparseScores, maximum: bool) -> Matrix:
+        totals = np.zeros((len(self._positions), self._positions.shape[1] + 1), np.float32)
+        _ranking.accumulate(*scores.native(), self._columns, self._slots, maximum, totals)
         found: Matrix = totals.take(self._positions)
         return found

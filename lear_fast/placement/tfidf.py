@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from ..numerics.rows import Array
-from .sparse import Sparse, SparseScores, row_indices
-from .tokens import Analyzer, Tokens
+from .sparse import Sparse, SparseScores, adjacency_matrix, row_indices
+from .tokens import NAME_ANALYZERS, Analyzer, Tokens
 
 _MIN_SHARE = 1 / 150  # of a term's weight in one group; this keeps the group matrices sparse
 _MAX_FREQUENCY = 600  # a term in more entries than this, and in over 3% of them, is a stop word
@@ -23,7 +23,10 @@ class TermMatrix:
     """
 
     def __init__(self, texts: Sequence[Tokens], analyzer: Analyzer) -> None:
-        self._vocabulary: dict[str, int] = defaultdict(count(1).__next__)
+        if analyzer is NAME_ANALYZERS["letters"]:
+            self._vocabulary, self.matrix = _trigram_matrix(texts)
+            return
+        self._vocabulary = defaultdict(count(1).__next__)
         parts = _analyze(texts, analyzer, lambda terms: map(self._vocabulary.__getitem__, terms))
         self.matrix = csr_matrix(parts, (len(texts), len(self._vocabulary) + 1))
 
@@ -83,6 +86,24 @@ def _analyze(
             columns.extend(columns_of(terms))
         starts.append(len(columns))
     return np.array(weights), np.array(columns), np.array(starts)
+
+
+def _trigram_matrix(texts: Sequence[Tokens]) -> tuple[dict[str, int], Sparse]:
+    """Return what the "letters" analyzer would give. NumPy is several times faster at it."""
+    joined = "".join([f" {' '.join(text)} " for text in texts])
+    characters = np.frombuffer(joined.encode("utf-32-le"), np.uint32).astype(np.int64)
+    codes = characters[:-2] << 42 | characters[1:-1] << 21 | characters[2:]
+    # Each text is padded with a space at both ends, and a trigram lies within one text.
+    lengths = [sum(map(len, text)) + max(len(text), 1) + 1 for text in texts]
+    rows = np.repeat(np.arange(len(texts), dtype=np.int32), lengths)
+    inside = rows[:-2] == rows[2:]
+    codes = np.sort(unsorted := codes[inside])
+    distinct = codes[np.diff(codes, prepend=-1) > 0]
+    columns = np.searchsorted(distinct, unsorted) + 1
+    matrix = adjacency_matrix(rows[:-2][inside], columns, (len(texts), len(distinct) + 1))
+    matrix.data[:] = 1
+    terms = (chr(c >> 42) + chr(c >> 21 & 0x1FFFFF) + chr(c & 0x1FFFFF) for c in distinct.tolist())
+    return dict(zip(terms, count(1))), matrix
 
 
 def _with_values(pattern: Sparse, values: Array) -> Sparse:

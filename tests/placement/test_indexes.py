@@ -5,10 +5,11 @@ import pytest
 from scipy.sparse import csr_matrix
 from sklearn.preprocessing import normalize
 
-from lear_fast.placement.dense import Neighbours, WithinClassWhitening
+from lear_fast.placement.dense import Neighbours, WithinClassWhitening, gather_cosines
 from lear_fast.placement.features.substitutions import TokenSubstitutions
 from lear_fast.placement.sparse import ScoreLookup, SparseScores, adjacency_matrix
-from lear_fast.placement.tfidf import TfidfIndex
+from lear_fast.placement.tfidf import TermMatrix, TfidfIndex
+from lear_fast.placement.tokens import NAME_ANALYZERS, tokenize
 
 seeded = pytest.mark.parametrize("seed", range(5))
 
@@ -36,6 +37,38 @@ def test_sparse_scores_agree_with_dense_matrices(seed):
     expected = np.take_along_axis(np.pad(sums, [(0, 0), (0, 1)]), table, 1)
     np.testing.assert_allclose(ScoreLookup(table, 9).sum(scores), expected, rtol=1e-6)
     assert np.array_equal(scores.contains(table), table >= 0)
+
+
+@seeded
+def test_top_k_and_max_agree_with_sorting(seed):
+    rng = np.random.default_rng(seed)
+    values = rng.integers(1, 6, (7, 90)) * (rng.random((7, 90)) < rng.random((7, 1)))
+    scores = SparseScores.from_csr(csr_matrix(values, dtype=np.float32))
+    order = np.argsort(-values, axis=1, kind="stable")[:, :4]
+    expected = [(q, t, values[q, t]) for q, row in enumerate(order) for t in row if values[q, t]]
+    assert list(zip(*scores.top_k(4), strict=True)) == expected
+    table = rng.integers(-1, 90, (7, 40))
+    twice = SparseScores.concatenate(scores, scores.scaled(0.5))
+    highest = np.take_along_axis(np.pad(values, [(0, 0), (0, 1)]), table, 1)
+    assert np.array_equal(ScoreLookup(table, 90).max(twice), highest)
+
+
+@pytest.mark.parametrize("dim", [1, 15, 16, 50])
+def test_gathered_cosines_agree_with_numpy(dim):
+    rng = np.random.default_rng(0)
+    queries, points = rng.standard_normal((2, 9, dim), np.float32)
+    table = rng.integers(-1, 9, (9, 5))
+    expected = np.einsum("qd,qcd->qc", queries, points[table])
+    np.testing.assert_allclose(gather_cosines(queries, points, table), expected, atol=1e-5)
+    with pytest.raises(IndexError):
+        gather_cosines(queries, points, table + 9)
+
+
+@pytest.mark.parametrize("texts", [["banana bandana", "", "a", "緑茶 \U00020000x", "?"], ["?"]])
+def test_the_trigram_matrix_agrees_with_its_analyzer(texts):
+    tokens, analyzer = list(map(tokenize, texts)), NAME_ANALYZERS["letters"]
+    terms = TermMatrix(tokens, analyzer)
+    assert np.array_equal(terms.matrix.toarray(), terms.transform(tokens, analyzer).toarray())
 
 
 @seeded

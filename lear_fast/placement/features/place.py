@@ -126,7 +126,9 @@ class ParentFeaturizer:
         """
         corpus, labels = self._corpus, self._corpus.labels
         homonyms = list(map(corpus.concepts_named, queries.names))
-        excluded = np.isin(proposals.pair_keys(), SparseScores.from_lists(homonyms).pair_keys())
+        pairs, excluded = SparseScores.from_lists(homonyms), np.zeros(len(proposals.scores), bool)
+        if len((pairs := pairs.select(self.visible[pairs.targets])).targets):
+            excluded = np.isin(proposals.pair_keys(), pairs.pair_keys())
         queries_of: dict[int, list[int]] = {}
         for query, concepts in enumerate(homonyms):
             definition = queries.definition_tokens[query]
