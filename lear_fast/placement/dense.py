@@ -110,7 +110,7 @@ class WithinClassWhitening:
             centred = rows[part] - self.mean
             centred[~nonzero_rows(rows[part])] = 0
             for span, matrix in self._blocks:
-                # The matrix is upper triangular, so each panel needs only the columns up to its own.
+                # The matrix is upper triangular, so a panel needs only the columns up to its own.
                 for panel in batch_slices(len(matrix), _PANEL):
                     factors = centred[:, span][:, : panel.stop], matrix[: panel.stop, panel]
                     np.matmul(*factors, out=rows[part, span][:, panel])

@@ -212,6 +212,15 @@ class Placer:
             A definition for each term, with None where it has none, or a mapping from terms.
         within : str, Concept or iterable of them, optional
             Ids, labels or paths. Only parents in their subtrees are suggested.
+        jointly : bool
+            Whether to consider the terms together, which is more accurate for a batch of real
+            additions. It estimates how many belong under leaves, lets similar terms support each
+            other, and may suggest another of the terms as a parent (see `Suggestion.is_new`). The
+            first suggestions never form a cycle. By default, each term's answer is independent of
+            the other terms.
+        ids : iterable of str, optional
+            An id for each term, by which it is named as a parent. The default is its text. A term
+            that is given twice with the same definition is named by its first id.
 
         Returns
         -------
@@ -226,6 +235,20 @@ class Placer:
             If the Placer is not fitted, or an argument is invalid.
         KeyError
             If `within` names a concept that the taxonomy lacks.
+
+        Warns
+        -----
+        UserWarning
+            Without `jointly`, if there are at least 10 terms and many of them seem to belong under
+            leaves or under each other. `report` then overstates the accuracy.
+
+        Examples
+        --------
+        >>> import lear_fast as lf
+        >>> from lear_fast.data import sample, sample_taxonomy
+        >>> placer = lf.Placer(sample()[0]).fit(sample_taxonomy())
+        >>> [found[0].path for found in placer.place(["cherry", "jacket"], jointly=True)]
+        [('food', 'fruit'), ('clothing',)]
         """
         found = placements(
             self, texts, k=k, definitions=definitions, within=within, jointly=jointly, ids=ids
@@ -443,8 +466,10 @@ def placements(
     names = as_texts("texts", texts)
     described, model = as_definitions(definitions, names), placer._fitted()
     k, mask = check_int("k", k, 1), as_mask(within, model.corpus)
-    as_ids(ids, names)
-    found = place.predict(model, names, described, k, mask, placer._runtime())
+    own_ids = as_ids(ids, names)
+    found = place.predict(
+        model, names, described, k, mask, own_ids if jointly else None, placer._runtime()
+    )
     if known := {name: None for name, same in zip(names, found.existing, strict=True) if same}:
         warn(f"already in the taxonomy ({len(known):,} of the terms): {preview(known)}")
     return found

@@ -76,6 +76,23 @@ class Ranker:
             none_logit=self.none_logit * inverse_temperature + shift,
         )
 
+    def shifted(self, offset: float, feature: str | None = None) -> "Ranker":
+        """Return a ranker that adds `offset` to every logit, or to those where `feature` is 1.
+
+        The feature must be 0 or 1. One more hidden unit passes it through.
+        """
+        if feature is None:
+            return replace(self, none_logit=self.none_logit - float(offset))
+        column = self.feature_names.index(feature)
+        weight = np.zeros((len(self.mean), 1), np.float32)
+        weight[column] = self.scale[column]
+        return replace(
+            self,
+            hidden_weight=np.hstack([self.hidden_weight, weight]),
+            hidden_bias=np.append(self.hidden_bias, self.mean[column]),
+            output_weight=np.append(self.output_weight, np.float32(offset)),
+        )
+
     def logits(self, features: Matrix, present: Array) -> Array:
         """Return each candidate's log odds against "none of these". Padding gets -inf."""
         weight, bias = self._for_raw_features(self.hidden_weight, self.hidden_bias)
@@ -92,11 +109,12 @@ class Ranker:
         learning_rate: float,
         anchor: float,
         weight_decay: float = 0,
+        offsets: Array | None = None,
     ) -> "Ranker":
         """Return the ranker after Adam has visited the queries in `order`.
 
         The learning rate falls linearly to zero. `anchor` is an L2 penalty on the distance from the
-        initial weights.
+        initial weights. `offsets` are added to the candidates' logits during training.
         """
         none_logit = np.array([self.none_logit], np.float32)
         initial = [self.hidden_weight, self.hidden_bias, self.output_weight, none_logit]
@@ -104,7 +122,8 @@ class Ranker:
         means, squares = ([np.zeros_like(part) for part in initial] for _ in range(2))
         batches = batch_slices(len(order), _BATCH_SIZE)
         for step, span in enumerate(batches, 1):
-            gradients = self._gradients(weights, dataset.take(order[span]))
+            offset = 0 if offsets is None else offsets[order[span]]
+            gradients = self._gradients(weights, dataset.take(order[span]), offset)
             rate = learning_rate * min(step / 10, 1) * (1 - (step - 1) / len(batches))
             for w, start, gradient, mean, square in zip(
                 weights, initial, gradients, means, squares, strict=True
@@ -118,7 +137,9 @@ class Ranker:
             self.feature_names, self.mean, self.scale, hidden, bias, output, float(none[0])
         )
 
-    def _gradients(self, weights: list[Matrix], batch: RankingDataset) -> list[Matrix]:
+    def _gradients(
+        self, weights: list[Matrix], batch: RankingDataset, offset: Array | int = 0
+    ) -> list[Matrix]:
         """Return the gradients of the mean negative log probability of any correct answer."""
         weight, bias = self._for_raw_features(*weights[:2])
         output, none = weights[2:]
@@ -126,7 +147,7 @@ class Ranker:
         activations = features @ weight
         activations += bias
         np.maximum(activations, 0, out=activations)
-        logits = (activations @ output).reshape(batch.correct.shape) - none
+        logits = (activations @ output).reshape(batch.correct.shape) - none + offset
         logits = np.where(batch.present, logits, -np.inf)
         errors = candidate_probabilities(logits)
         answered = batch.correct.any(axis=1)

@@ -27,7 +27,7 @@ class Accuracy:
     top1, top5, top10 : float or None
         The share of questions with a correct answer among the first 1, 5 or 10 suggestions.
     baselines : dict of str to float
-        The top-1 accuracy of simple methods on the same questions.
+        The top-1 accuracy of simple methods on those questions, or on at least 800 of them.
     threshold : float or None
         The lowest probability from which 90% of the first answers were correct.
     coverage : float
@@ -88,7 +88,10 @@ class Report:
 def measure(
     probabilities: Array, correct: Array, baselines: dict[str, Array], weights: str
 ) -> Accuracy:
-    """Summarise predictions. The two arrays have the shape (questions, candidates)."""
+    """Summarise predictions. The two arrays have the shape (questions, candidates).
+
+    Where the answers are unknown, `correct` may hold each candidate's chance of being correct.
+    """
     ranked = np.take_along_axis(correct, np.argsort(-probabilities, axis=1, kind="stable"), axis=1)
     top1, top5, top10 = (float(np.minimum(ranked[:, :k].sum(axis=1), 1).mean()) for k in (1, 5, 10))
     first = probabilities.max(axis=1)

@@ -31,6 +31,8 @@ _N_MEMBERS = 3
 _EPOCHS = 6
 _LEARNING_RATE = 0.003
 _ANCHOR = 10
+_N_TRAINED_CANDIDATES = 20  # the others are too improbable to affect the gradient
+_BASELINE_QUERIES = 800
 _MAX_INDEXED_ENTRIES = 100_000  # in all the featurizers that threads hold at one time
 
 
@@ -44,11 +46,12 @@ class FittedTask(NamedTuple):
 
 class FoldResult(NamedTuple):
     dataset: RankingDataset
-    baselines: dict[str, Array]  # whether each baseline's first answer was correct
+    baselines: dict[str, Array]  # whether each baseline's first answer was correct, if run
 
     @classmethod
     def concatenate(cls, parts: Sequence["FoldResult"]) -> "FoldResult":
-        hits = {name: np.hstack([p.baselines[name] for p in parts]) for name in parts[0].baselines}
+        measured = [part.baselines for part in parts if part.baselines]
+        hits = {name: np.hstack([found[name] for found in measured]) for name in measured[0]}
         return cls(RankingDataset.concatenate([part.dataset for part in parts]), hits)
 
 
@@ -80,6 +83,11 @@ def folds_from_pool(pool: Array, usable: Array, groups: Array, max_queries: int)
     """Split the first usable rows of `pool` into folds of at most 1 / N_FOLDS of the pool."""
     rows = pool[usable[pool]][:max_queries]
     return stratified_folds(rows, groups, -(-N_FOLDS * len(rows) // max(len(pool), 1)))
+
+
+def n_baseline_folds(sizes: Sequence[int]) -> int:
+    """Return how many of the first folds to run the baselines on. A sample is precise enough."""
+    return int(np.searchsorted(np.cumsum(sizes), _BASELINE_QUERIES)) + 1
 
 
 def map_folds(
@@ -142,8 +150,10 @@ def fit_ranker(
     ]
     members, logits = [], np.empty(dataset.correct.shape)
 
+    hardest = _hardest_candidates(preset, dataset)
+
     def work(split: int) -> Ranker:
-        return preset.fine_tune(dataset, orders[split], _LEARNING_RATE, _ANCHOR / len(splits))
+        return preset.fine_tune(hardest, orders[split], _LEARNING_RATE, _ANCHOR / len(splits))
 
     def collect(split: int, member: Ranker) -> None:
         members.append(member)
@@ -154,3 +164,10 @@ def fit_ranker(
     inverse_temperature, shift = temperature_scaling(logits, dataset.correct)
     ranker = Ranker.average(members).calibrated(inverse_temperature, shift)
     return ranker, logits * inverse_temperature - shift
+
+
+def _hardest_candidates(ranker: Ranker, dataset: RankingDataset) -> RankingDataset:
+    """Keep each query's correct candidates, and the wrong ones that `ranker` scores highest."""
+    logits = np.where(dataset.correct, np.inf, ranker.logits(dataset.features, dataset.present))
+    columns = np.argsort(-logits, axis=1, kind="stable")[:, :_N_TRAINED_CANDIDATES]
+    return RankingDataset(*(part[np.arange(len(columns))[:, None], columns] for part in dataset))

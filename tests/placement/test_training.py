@@ -17,7 +17,7 @@ from lear_fast.placement.features.match import MatchFeaturizer
 from lear_fast.placement.model import Runtime, encode_corpus
 from lear_fast.placement.ranker import Ranker, RankingDataset
 from lear_fast.placement.report import measure
-from lear_fast.placement.tasks import match, place
+from lear_fast.placement.tasks import holdout, match, place
 from lear_fast.placement.training import fit_ranker
 
 RUNTIME = Runtime(Encoder(bag, ""), 1, False)
@@ -35,15 +35,45 @@ def assert_same_features(dataset, batch, names):
     np.testing.assert_allclose(dataset.features[dataset.present], fresh, atol=1e-5)
 
 
-@pytest.mark.parametrize("task", ["place", "place_defined"])
-def test_a_held_out_concept_gets_the_features_of_a_new_term(task):
-    tree = families(8, 4)
-    whole, concepts = read(tree), list(tree.values())
-    hidden = np.hstack(place.sample_holdout(whole, task, np.random.default_rng(0))[:5])
-    dataset = place.evaluate_fold(whole, task, hidden, FEATURES[task]).dataset
+def deep_families():
+    """Return families under a few further concepts, so that there are subtrees to hold out."""
+    tops = [lf.Concept(f"top{i}", f"top {i}", definition=f"the top {i}") for i in range(3)]
+    concepts = families(24, 3).values()
+    return lf.Taxonomy(
+        [
+            *tops,
+            *(
+                c if "." in c.id else replace(c, parents=f"top{i % 3}")
+                for i, c in enumerate(concepts)
+            ),
+        ]
+    )
 
-    removed = [concepts[row] for row in hidden]
-    rest = read(c for c in concepts if c not in removed)
+
+@pytest.mark.parametrize("seed", range(4))
+def test_groups_are_hidden_with_their_descendants_and_answered_by_visible_ancestors(seed):
+    tree = deep_families()
+    corpus, ids = read(tree), np.array(list(tree))
+    fold = holdout.sample_groups(corpus, np.ones(len(tree), bool), 100, np.random.default_rng(seed))
+    hidden = set(ids[fold.hidden])
+    assert set(ids[fold.asked]) <= hidden and 8 < len(hidden) <= len(tree) / 6
+    assert all(set(tree.children(id)) <= hidden for id in hidden)
+    answers = holdout.held_out_queries(corpus, "place", fold)[1].sum_duplicates()
+    nearest = [next(a for a in tree.ancestors(id) if a not in hidden) for id in ids[fold.asked]]
+    assert ids[answers.targets].tolist() == nearest
+
+
+@pytest.mark.parametrize("kind", [0, -1], ids=["leaves", "groups"])
+@pytest.mark.parametrize("task", ["place", "place_defined"])
+def test_a_held_out_concept_gets_the_features_of_a_new_term(task, kind):
+    tree = deep_families()
+    whole, concepts = read(tree), list(tree.values())
+    fold = holdout.sample_holdout(whole, task, np.random.default_rng(0))[kind]
+    assert fold.single_leaves == (kind == 0)
+    dataset = place.evaluate_fold(whole, task, fold, FEATURES[task]).dataset
+
+    removed = [concepts[row] for row in fold.asked]
+    rest = read(c for row, c in enumerate(concepts) if row not in fold.hidden)
     definitions = [c.definition if task == "place_defined" else "" for c in removed]
     queries = rest.queries([c.label for c in removed], definitions, RUNTIME.encode)
     batch = place.make_featurizer(rest, task, NOTHING).transform(queries)
@@ -110,6 +140,16 @@ def test_the_gradients_match_finite_differences():
         step = 1e-6 * rng.normal(size=gradient.shape)
         moved = [w + step if i == part else w for i, w in enumerate(weights)]
         assert loss(*moved) - loss(*weights) == pytest.approx(np.sum(gradient * step), rel=0.01)
+
+
+def test_a_shifted_ranker_adds_the_offset_where_the_feature_is_one():
+    rng = np.random.default_rng(0)
+    features, present, _ = dataset = synthetic_dataset(20, rng)[0]
+    features[..., 2] = features[..., 2] > 0
+    ranker = Ranker.initialise("abc", dataset, 4, rng)
+    shifted = ranker.shifted(0.5).shifted(-2, "c").logits(features, present)
+    expected = ranker.logits(features, present) + 0.5 - 2 * features[..., 2]
+    np.testing.assert_allclose(shifted, expected, atol=1e-5)
 
 
 def test_learning_recovers_known_probabilities():

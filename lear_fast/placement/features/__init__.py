@@ -88,10 +88,36 @@ _MATCH = (
     # Structure: the label's length against the text's, the children, and the names per concept.
     "shape.longer", "shape.unlike", "shape.children", "shape.synonyms",
 )
+
+# The second stage of placing jointly (joint.py). A candidate is a concept or another new term.
+_JOINT = (
+    # The kind of candidate, its first-stage logit, and the term's best logit at each level.
+    "joint.is_new", "joint.is_leaf", "joint.logit", "joint.best_leaf", "joint.best_inner",
+    # Embedding: centred cosines with and without definitions, and whether the term has one.
+    "joint.cosine", "joint.cosine_gap", "joint.name_cosine", "joint.name_cosine_gap",
+    "joint.defined",
+    # Embedding: how close the candidate and the term are to the term's neighbours and best concept.
+    "joint.to_siblings", "joint.own_to_siblings", "joint.to_best", "joint.own_to_best",
+    # Lexical: shared words, the names' lengths, and how typical their last words are of parents.
+    "joint.covered", "joint.covered_gap", "joint.covers", "joint.same_head", "joint.words",
+    "joint.longer", "joint.parent_odds", "joint.own_parent_odds",
+    # Lexical: the head (last) and first words, the terms with that head, and lists such as "A & B".
+    "joint.has_head", "joint.has_first", "joint.head_inside", "joint.head_count",
+    "joint.own_head_count", "joint.is_list", "joint.own_is_list",
+    # Lexical: mentions of the candidate by the term, by all terms, and of the term by it.
+    "joint.in_name.early", "joint.in_name.first", "joint.in_name.cover", "joint.in_name.late",
+    "joint.in_name.count", "joint.in_name.reverse",
+    "joint.in_gloss.early", "joint.in_gloss.early_gap", "joint.in_gloss.first",
+    "joint.in_gloss.cover", "joint.in_gloss.late", "joint.in_gloss.count", "joint.in_gloss.reverse",
+    # Structure: the neighbouring terms' votes for a concept; where the first stage put a new term.
+    "joint.votes_sharp", "joint.votes_broad",
+    "joint.same_leaf", "joint.same_inner", "joint.their_leaf", "joint.their_inner",
+)
 # fmt: on
 
 FEATURES: dict[str, tuple[str, ...]] = {
     "place": tuple(sorted(_SHARED + _PLACE)),
     "place_defined": tuple(sorted(_SHARED + _PLACE + _DEFINITIONS)),
+    "joint": tuple(sorted(_JOINT)),
     "match": tuple(sorted(_SHARED + _MATCH)),
 }

@@ -13,11 +13,16 @@ _MAX_HOMONYMS = 60
 
 
 def find_mentions(
-    texts: Sequence[Tokens], names: Mapping[Tokens, list[int]], visible: Array, n_children: Array
+    texts: Sequence[Tokens],
+    names: Mapping[Tokens, list[int]],
+    visible: Array,
+    n_children: Array,
+    skip_own: bool = False,
 ) -> dict[str, SparseScores]:
     """Return a score from 0 to 1 for each aspect of each mention.
 
     `names` gives the concepts that have each name. Only those in the mask `visible` are found.
+    With `skip_own`, text `i` is never a mention of concept `i`.
     """
     found = []
     for query, text in enumerate(texts):
@@ -27,6 +32,8 @@ def find_mentions(
                 if text[start:stop] not in names:
                     continue
                 owners = [row for row in dict.fromkeys(names[text[start:stop]]) if visible[row]]
+                if skip_own and query in owners:
+                    owners.remove(query)
                 if owners := owners[:_MAX_HOMONYMS]:
                     maximal = stop > covered  # it is not part of a longer mention
                     rank, covered = rank + maximal, max(covered, stop)

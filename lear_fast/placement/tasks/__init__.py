@@ -8,14 +8,16 @@ from ...support.progress import stage
 from ...support.threads import serial_blas
 from ..corpus import Corpus
 from ..model import Model, Runtime
-from . import match, place
+from ..report import Accuracy
+from ..training import FittedTask, load_presets
+from . import holdout, match, place
 
 
 def fit_model(corpus: Corpus, seed: int, runtime: Runtime) -> Model:
     """Fit a ranker for each task."""
     rngs = [np.random.default_rng([seed, number]) for number in range(3)]
-    by_name = place.sample_holdout(corpus, "place", rngs[0])
-    defined = place.sample_holdout(corpus, "place_defined", rngs[1])
+    by_name = holdout.sample_holdout(corpus, "place", rngs[0])
+    defined = holdout.sample_holdout(corpus, "place_defined", rngs[1])
     names = match.sample_holdout(corpus, rngs[2])
     n_folds, done, threads = len(by_name) + len(defined) + len(names), count(1), runtime.threads
 
@@ -26,6 +28,7 @@ def fit_model(corpus: Corpus, seed: int, runtime: Runtime) -> Model:
         tasks = {
             "place": place.fit(corpus, "place", by_name, rngs[0], threads, on_fold),
             "place_defined": place.fit(corpus, "place_defined", defined, rngs[1], threads, on_fold),
+            "joint": FittedTask(load_presets("place")["joint"], Accuracy(), {}),
             "match": match.fit(corpus, names, rngs[2], threads, on_fold),
         }
     return Model(corpus, tasks, runtime.encoder)

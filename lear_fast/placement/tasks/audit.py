@@ -15,7 +15,10 @@ from ..model import Model, Runtime
 from ..predict import score, top_suggestions
 from ..retrieval import BATCH_SIZE
 from ..training import N_FOLDS, map_folds, stratified_folds
-from .place import held_out_queries, make_featurizer
+from .holdout import Holdout, held_out_queries
+from .place import make_featurizer, with_leaf_share
+
+_LEAF_SHARE = 0.03  # of leaves that are an only child, so that hiding one makes its parent a leaf
 
 
 def audit(model: Model, k: int, within: Array | None, runtime: Runtime) -> list[Doubt]:
@@ -48,11 +51,14 @@ def audit(model: Model, k: int, within: Array | None, runtime: Runtime) -> list[
 def _audit_fold(model: Model, task: str, hidden: Array, k: int) -> list[Doubt]:
     corpus, ids, doubts = model.corpus, hierarchy_of(model.corpus.taxonomy).ids, []
     featurizer = make_featurizer(corpus, task, hidden)
+    ranker, _, extras = model.tasks[task]
+    if "leaf_share" in extras:
+        ranker = with_leaf_share(ranker, extras["leaf_share"], _LEAF_SHARE)
     for span in batch_slices(len(hidden), BATCH_SIZE):
         leaves = hidden[span]
-        queries, edges = held_out_queries(corpus, task, leaves)
+        queries, edges = held_out_queries(corpus, task, Holdout(leaves, leaves, True))
         batch = featurizer.transform(queries, None, edges)
-        predicted = candidate_probabilities(score(model.tasks[task].ranker, batch))
+        predicted = candidate_probabilities(score(ranker, batch))
         others = np.where(edges.contains(batch.candidates), 0, predicted)
         alternatives = top_suggestions(corpus, batch, others, k, [[]] * len(leaves))
         for row, parent in zip(edges.queries.tolist(), edges.targets.tolist(), strict=True):

@@ -1,9 +1,11 @@
-"""The `place` task: find the parent of a new term. It learns from held-out leaves.
+"""The `place` task: find the parent of a new term.
 
-Terms with definitions have their own ranker, as the task "place_defined".
+Terms with definitions have their own ranker, as the task "place_defined". The task "joint" holds
+the second-stage ranker of joint.py.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -12,25 +14,38 @@ import numpy as np
 from ...lexicon.taxonomy import hierarchy_of
 from ...numerics.calibration import candidate_probabilities
 from ...numerics.rows import Array
-from ...support.threads import serial_blas
+from ...support.messages import warn
+from ...support.threads import batch_slices, serial_blas
 from ..answers import Suggestion
 from ..baselines import hits, parent_baselines
 from ..corpus import Corpus, Entries
+from ..features.joint import FirstStage
 from ..features.place import ParentFeaturizer
 from ..model import Model, Runtime
 from ..predict import map_batches, score, top_suggestions, warn_unanswered
-from ..report import Accuracy
-from ..sparse import SparseScores
+from ..ranker import Ranker, RankingDataset
+from ..report import Accuracy, measure
+from ..retrieval import CandidateBatch
+from ..sparse import ScoreLookup, SparseScores
+from ..tokens import normalise_name
 from ..training import (
-    MAX_QUERIES,
+    MIN_QUERIES,
     FittedTask,
     FoldResult,
     build_dataset,
-    fit_and_measure,
-    folds_from_pool,
+    fit_ranker,
     load_presets,
     map_folds,
+    n_baseline_folds,
 )
+from . import joint
+from .holdout import Holdout, held_out_queries
+
+LEAF_SHARE = 0.2  # the prior probability that a term on its own belongs under a leaf
+
+_MIN_BATCH = 10  # terms, from which a plain call checks whether its batch is typical
+_MAX_CHECKED = 2048  # terms that this check reads
+_UNUSUAL_SHARE = 0.4  # of terms under leaves or under each other
 
 
 class Placements(NamedTuple):
@@ -41,52 +56,83 @@ class Placements(NamedTuple):
     accuracy: Accuracy  # what to expect of these suggestions
 
 
+class _Scored(NamedTuple):
+    """The first stage's result for some queries."""
+
+    batch: CandidateBatch  # without its features
+    logits: Array
+    joint_logits: Array  # differ only for a model that was saved before there was a second stage
+
+
 def make_featurizer(corpus: Corpus, task: str, hidden: Array) -> ParentFeaturizer:
     return ParentFeaturizer(corpus, hidden, defined=task == "place_defined")
 
 
-def sample_holdout(
-    corpus: Corpus, task: str, rng: np.random.Generator, max_queries: int = MAX_QUERIES
-) -> list[Array]:
-    """Return the leaves to hold out in each fold."""
-    labels = corpus.labels
-    usable = labels.has_definition() if task == "place_defined" else labels.has_name()
-    pool = rng.permutation(corpus.leaves())
-    return folds_from_pool(pool, usable, corpus.first_parents, max_queries)
-
-
-def held_out_queries(corpus: Corpus, task: str, rows: Array) -> tuple[Entries, SparseScores]:
-    """Return some concepts as queries, and their parents."""
-    queries = corpus.labels.take(rows)
-    answers = SparseScores.from_csr(corpus.parents[rows])
-    return queries.without_definitions() if task == "place" else queries, answers
-
-
 def evaluate_fold(
-    corpus: Corpus, task: str, hidden: Array, feature_names: Sequence[str]
+    corpus: Corpus, task: str, fold: Holdout, feature_names: Sequence[str], baselines: bool = False
 ) -> FoldResult:
-    """Query an index that lacks the `hidden` concepts with those concepts."""
-    queries, answers = held_out_queries(corpus, task, hidden)
-    baselines = hits(parent_baselines(corpus, hidden, queries), answers)
-    featurizer = make_featurizer(corpus, task, hidden)
-    return FoldResult(build_dataset(featurizer, queries, answers, feature_names)[0], baselines)
+    """Query an index that lacks the fold's hidden concepts."""
+    queries, answers = held_out_queries(corpus, task, fold)
+    predictions = parent_baselines(corpus, fold.hidden, queries) if baselines else {}
+    featurizer = make_featurizer(corpus, task, fold.hidden)
+    dataset, _ = build_dataset(featurizer, queries, answers, feature_names)
+    return FoldResult(dataset, hits(predictions, answers))
 
 
 def fit(
     corpus: Corpus,
     task: str,
-    folds: list[Array],
+    folds: list[Holdout],
     rng: np.random.Generator,
     threads: int,
     on_fold: Callable[[], None],
 ) -> FittedTask:
-    """Fine-tune the preset ranker on the folds of `sample_holdout`."""
-    preset = load_presets("place")[task]
+    """Fine-tune the preset ranker on all the folds, and measure it on those of single leaves."""
+    preset, extras = load_presets("place")[task], {"leaf_share": LEAF_SHARE}
     if not folds:
-        return FittedTask(preset, Accuracy(), {})
-    work = partial(evaluate_fold, corpus, task, feature_names=preset.feature_names)
-    held_out = FoldResult.concatenate(map_folds(work, folds, corpus, threads, on_fold))
-    return FittedTask(*fit_and_measure(preset, held_out, rng, threads), {})
+        return FittedTask(preset, Accuracy(), extras)
+    sizes = [len(fold.asked) for fold in folds if fold.single_leaves]
+    n_measured = min(n_baseline_folds(sizes), len(sizes))
+
+    def work(number: int) -> FoldResult:
+        return evaluate_fold(corpus, task, folds[number], preset.feature_names, number < n_measured)
+
+    results = map_folds(work, range(len(folds)), corpus, threads, on_fold)
+    dataset, baselines = FoldResult.concatenate(results)
+    results.clear()
+    reported = dataset.take(slice(sum(sizes)))
+    if len(reported.correct) < MIN_QUERIES:
+        ranker, logits = preset, preset.logits(reported.features, reported.present)
+    else:
+        share = leaf_share(preset, dataset)
+        start = with_leaf_share(preset, LEAF_SHARE, share)
+        ranker, logits = fit_ranker(start, dataset, rng, threads)
+        ranker = with_leaf_share(ranker, share, LEAF_SHARE)
+        inner, leaf = _prior_offsets(share, LEAF_SHARE)
+        logits = logits[: len(reported.correct)] + np.where(_is_leaf(ranker, reported), leaf, inner)
+    weights = "preset" if ranker is preset else "learned"
+    accuracy = measure(candidate_probabilities(logits), reported.correct, baselines, weights)
+    return FittedTask(ranker, replace(accuracy, measured_on="held-out leaves"), extras)
+
+
+def leaf_share(ranker: Ranker, dataset: RankingDataset) -> float:
+    """Return the share of the correct candidates that are leaves, smoothed towards LEAF_SHARE."""
+    weights = dataset.correct / np.maximum(dataset.correct.sum(axis=1, keepdims=True), 1)
+    return float((weights[_is_leaf(ranker, dataset)].sum() + LEAF_SHARE) / (weights.sum() + 1))
+
+
+def with_leaf_share(ranker: Ranker, old: float, new: float) -> Ranker:
+    """Change the prior probability with which `ranker` expects the parent to be a leaf."""
+    inner, leaf = _prior_offsets(old, new)
+    return ranker.shifted(inner).shifted(leaf - inner, "shape.leaf")
+
+
+def _prior_offsets(old: float, new: float) -> tuple[float, float]:
+    return float(np.log((1 - new) / (1 - old))), float(np.log(new / old))
+
+
+def _is_leaf(ranker: Ranker, dataset: RankingDataset) -> Array:
+    return dataset.features[..., ranker.feature_names.index("shape.leaf")] > 0
 
 
 def predict(
@@ -95,33 +141,119 @@ def predict(
     definitions: list[str],
     k: int,
     within: Array | None,
+    ids: list[str] | None,
     runtime: Runtime,
 ) -> Placements:
-    """Return up to `k` parents for each term."""
-    terms, corpus = list(zip(names, definitions, strict=True)), model.corpus
+    """Return up to `k` parents for each term. With `ids`, the terms are placed jointly."""
+    corpus, terms = model.corpus, list(zip(names, definitions, strict=True))
+    if ids is not None:  # spellings of one name are one term, which cannot be its own ancestor
+        spellings: dict[tuple[str, str], tuple[str, str]] = {}
+        terms = [spellings.setdefault((normalise_name(t[0]), t[1]), t) for t in terms]
+    first_rows = {term: row for row, term in reversed(list(enumerate(terms)))}
     distinct = list(dict.fromkeys(terms))
     queries = model.queries([t[0] for t in distinct], [t[1] for t in distinct], runtime)
     defined = queries.has_definition()
-    found: dict[tuple[str, str], list[Suggestion]] = {}
+    masks = {"place": queries.has_name() & ~defined, "place_defined": defined}
+    rows = {task: np.flatnonzero(mask) for task, mask in masks.items() if mask.any()}
+    suggestions, accuracy = {}, Accuracy()
+    if rows:
+        parts = [
+            part
+            for task, some in rows.items()
+            for part in _first_stage(model, task, queries.take(some), within, runtime)
+        ]
+        order = np.hstack(list(rows.values()))
+        answered = [distinct[row] for row in order]
+        own_ids = None if ids is None else [ids[first_rows[term]] for term in answered]
+        with serial_blas():
+            answers, accuracy = _answer(model, queries.take(order), parts, k, own_ids)
+        suggestions = dict(zip(answered, answers, strict=True))
+    warn_unanswered([term[0] for term in distinct if term not in suggestions])
+    concept_ids = hierarchy_of(corpus.taxonomy).ids
+    existing = [tuple(concept_ids[row] for row in corpus.concepts_named(name)) for name in names]
+    return Placements([list(suggestions.get(term, ())) for term in terms], existing, accuracy)
 
-    def work(task: str, featurizer: ParentFeaturizer, rows: Array) -> list[list[Suggestion]]:
+
+def _first_stage(
+    model: Model, task: str, queries: Entries, within: Array | None, runtime: Runtime
+) -> list[_Scored]:
+    """Score each query's existing candidates, independently of the other queries."""
+    with serial_blas():
+        build = partial(make_featurizer, model.corpus, task, np.empty(0, int))
+        featurizer, ranker = model.featurizer(task, build), model.tasks[task].ranker
+
+    def work(rows: Array) -> _Scored:
         batch = featurizer.transform(queries.take(rows), within)
-        predicted = candidate_probabilities(score(model.tasks[task].ranker, batch))
-        existing = [corpus.concepts_named(queries.names[row]) for row in rows]
-        return top_suggestions(corpus, batch, predicted, k, existing)
+        logits = joint_logits = score(ranker, batch)
+        if "joint" not in model.tasks:  # its own ranker has hardly seen a leaf as a parent
+            joint_logits = score(load_presets("place")[task], batch)
+        return _Scored(batch._replace(features={}), logits, joint_logits)
 
-    for task, mask in {"place": queries.has_name() & ~defined, "place_defined": defined}.items():
-        if len(rows := np.flatnonzero(mask)):
-            with serial_blas():
-                build = partial(make_featurizer, corpus, task, np.empty(0, int))
-                featurizer = model.featurizer(task, build)
-            parts = map_batches(partial(work, task, featurizer), rows, "placing", runtime)
-            answers = (answer for part in parts for answer in part)
-            found.update(zip((distinct[row] for row in rows), answers, strict=True))
-    warn_unanswered([term[0] for term in distinct if term not in found])
-    ids = hierarchy_of(corpus.taxonomy).ids
-    existing = [tuple(ids[row] for row in corpus.concepts_named(name)) for name in names]
-    accuracy = model.tasks[
-        "place_defined" if 2 * defined.sum() > len(defined) else "place"
-    ].accuracy
-    return Placements([list(found.get(term, ())) for term in terms], existing, accuracy)
+    return map_batches(work, np.arange(len(queries)), "placing", runtime)
+
+
+def _answer(
+    model: Model, queries: Entries, parts: list[_Scored], k: int, ids: list[str] | None
+) -> tuple[list[list[Suggestion]], Accuracy]:
+    """Return the suggestions, and their expected accuracy."""
+    corpus, candidates = model.corpus, np.vstack([part.batch.candidates for part in parts])
+    first = FirstStage(candidates, np.vstack([part.joint_logits for part in parts]))
+    predicted = expected = candidate_probabilities(np.vstack([part.logits for part in parts]))
+    checked = np.arange(len(queries))
+    shares = None
+    if ids is not None:
+        candidates, predicted, _ = _second_stage(model, queries, first)
+        expected = predicted
+    elif len(queries) >= _MIN_BATCH:
+        checked = _runs_of_rows(len(queries))
+        result = _second_stage(
+            model, queries.take(checked), FirstStage(*(a[checked] for a in first))
+        )
+        shares = result.shares
+        revised = SparseScores.from_table(result.candidates, result.probabilities)
+        lookup = ScoreLookup(candidates[checked], corpus.size + len(checked))
+        expected = lookup.sum(revised.select(revised.targets >= 0))
+
+    concepts = np.where(candidates < corpus.size, candidates, -1)
+    of_concepts = np.where(concepts < 0, -1, predicted)
+    answers: list[list[Suggestion]] = []
+    for batch, *_ in parts:
+        span = slice(len(answers), len(answers) + len(batch.candidates))
+        existing = list(map(corpus.concepts_named, queries.names[span]))
+        batch = batch._replace(candidates=concepts[span])
+        answers += top_suggestions(corpus, batch, of_concepts[span], k, existing)
+    if ids is not None:
+        answers = joint.add_new_parents(
+            answers, queries.names, ids, candidates - corpus.size, predicted, k
+        )
+    weights = model.tasks[
+        "place_defined" if queries.definition_rows.any() else "place"
+    ].accuracy.weights
+    accuracy = measure(predicted[checked], expected, {}, weights)
+    if shares is not None:
+        _warn_if_unusual(shares, accuracy)
+    basis = "these terms, estimated from their probabilities"
+    return answers, replace(accuracy, measured_on=basis)
+
+
+def _second_stage(model: Model, queries: Entries, first: FirstStage) -> joint.JointResult:
+    ranker = model.tasks["joint"].ranker if "joint" in model.tasks else None
+    return joint.place_jointly(
+        model.corpus, ranker or load_presets("place")["joint"], queries, first
+    )
+
+
+def _runs_of_rows(count: int) -> Array:
+    """Return at most _MAX_CHECKED rows, in runs, because related terms are often adjacent."""
+    runs = batch_slices(count, _MAX_CHECKED // 16)
+    return np.hstack([np.arange(count)[run] for run in runs[:: -(-len(runs) // 16)]])
+
+
+def _warn_if_unusual(shares: Array, accuracy: Accuracy) -> None:
+    _, leaf, new = shares
+    if leaf + new > _UNUSUAL_SHARE:
+        warn(
+            f"these terms are unlike the held-out leaves of the report: about {leaf:.0%} seem to "
+            f"belong under leaves and {new:.0%} under each other, so expect only about "
+            f"{accuracy.top1:.0%} of the first suggestions to be right. Use jointly=True"
+        )
