@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from numbers import Integral
 from typing import Any, TypeAlias
@@ -10,16 +10,18 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..io.files import PathLike
-from ..io.labels import read_examples
+from ..io.labels import RELATIONS, Pair, read_examples, read_pairs
 from ..lexicon.concept import Concept
 from ..lexicon.taxonomy import Taxonomy, hierarchy_of
 from ..numerics.rows import Array
+from ..support.checks import check_choice
 from ..support.messages import preview, quoted
 from .corpus import Corpus
 
 Name: TypeAlias = str | Concept  # see concept_id
 Within: TypeAlias = Name | Iterable[Name] | None
 Examples: TypeAlias = Mapping[str, Name] | Iterable[tuple[str, Name]] | PathLike | None
+Pairs: TypeAlias = Mapping[str, Name | None] | Iterable[Sequence[Name | None]] | PathLike | None
 
 
 def as_texts(name: str, values: Any) -> list[str]:
@@ -94,6 +96,38 @@ def as_examples(examples: Any, taxonomy: Taxonomy) -> list[tuple[str, int]]:
             )
         found.append((_text("examples", pair[0]), rows[concept_id(pair[1], taxonomy)]))
     return [(text, row) for text, row in found if text.strip()]
+
+
+def as_pairs(
+    examples: Any, source: Taxonomy, target: Taxonomy, encoding: str | None = None
+) -> list[Pair]:
+    """Return an alignment's known pairs, by id. A pair given twice keeps its last relation."""
+    if not isinstance(source, Taxonomy):
+        raise ValueError(f"source is {quoted(source)}: give a Taxonomy, as from Taxonomy.load")
+    if examples is None:
+        return []
+    if isinstance(examples, str | os.PathLike) or _is_table(examples):
+        examples = read_pairs(examples, source, target, encoding=encoding)
+    items = examples.items() if hasattr(examples, "items") else examples
+    found: dict[tuple[str, str | None], str] = {}
+    for item in items if isinstance(items, Iterable) else [items]:
+        if not isinstance(item, tuple | list | np.ndarray) or len(item) not in (2, 3):
+            raise ValueError(
+                f"examples hold {quoted(item)}: give (source, target) or (source, target, relation)"
+            )
+        name, other, relation = (*item, "exact")[:3]
+        relation = "none" if relation is None else relation
+        check_choice("a pair's relation", relation, RELATIONS)
+        if isinstance(other, Concept) or _text("a concept's id", other).strip():
+            found[concept_id(name, source), concept_id(other, target)] = relation
+        else:
+            found[concept_id(name, source), None] = "none"
+    mapped = {id for (id, _), relation in found.items() if relation != "none"}
+    if both := [id for id, other in found if other is None and id in mapped]:
+        raise ValueError(
+            f"the examples give both a counterpart and no counterpart for {preview(both)}: keep one"
+        )
+    return [Pair(*ids, relation) for ids, relation in found.items()]
 
 
 def as_mask(within: Any, corpus: Corpus) -> Array | None:

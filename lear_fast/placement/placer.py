@@ -13,10 +13,20 @@ from ..support.progress import ProgressArg, check_progress
 from ..support.states import State, check_version
 from ..support.threads import thread_count
 from .answers import Doubt, Suggestion
-from .inputs import Examples, Within, as_definitions, as_examples, as_ids, as_mask, as_texts
+from .inputs import (
+    Examples,
+    Pairs,
+    Within,
+    as_definitions,
+    as_examples,
+    as_ids,
+    as_mask,
+    as_pairs,
+    as_texts,
+)
 from .model import Model, Runtime, encode_corpus
 from .report import Report
-from .tasks import audit, fit_model, match, place
+from .tasks import align, audit, fit_model, match, place
 
 Definitions = str | Iterable[str | None] | Mapping[str, str] | None
 Ids = str | Iterable[str | int] | None
@@ -25,7 +35,7 @@ _PARAMETERS = ("encoder", "prefix", "seed", "threads", "progress")
 
 
 class Placer:
-    """Places new terms in a taxonomy, finds the concepts that texts name, and audits its edges.
+    """Places terms in a taxonomy, matches texts, aligns other taxonomies, and audits its edges.
 
     It retrieves candidate concepts by embedding and by spelling, and reranks them with a small
     neural network that `fit` fine-tunes on the taxonomy itself.
@@ -311,6 +321,58 @@ class Placer:
             mask = is_leaf if mask is None else mask & is_leaf
         found = match.predict(model, names, k, mask, self._runtime())
         return found[0] if isinstance(texts, str) else found
+
+    def align(
+        self, source: Taxonomy, *, k: int = 5, one_to_one: bool = False, examples: Pairs = None
+    ) -> dict[str, list[Suggestion]]:
+        """Find the counterpart of each concept of another taxonomy, and say how they are related.
+
+        A concept's counterpart is the concept of the fitted taxonomy that means the same, or else
+        the closest broader one, or else the closest narrower one. It is judged by the names,
+        definitions and paths on both sides, and by how the concept's relatives are aligned.
+
+        Parameters
+        ----------
+        source : Taxonomy
+            The concepts to find counterparts for. The fitted taxonomy is the target.
+        k : int
+            The most suggestions to return for each source concept.
+        one_to_one : bool
+            Whether to suggest each concept, on either side, in at most one exact match. Broader and
+            narrower suggestions are not limited.
+        examples : mapping, iterable of tuples, path or data frame, optional
+            Known pairs, as (source, target) or (source, target, relation). A relation is "exact"
+            (the default), "broader", "narrower", or "none" to reject the pair. A target of None
+            means no counterpart. A file may be SSSOM, the decisions from the review page, or a
+            table with those three columns. Confirmed pairs are returned as given, with probability
+            1, and they guide the alignment of their relatives.
+
+        Returns
+        -------
+        dict of str to list of Suggestion
+            The suggestions for each source id, best first, each with its `relation`. A probability
+            is that of the target concept being the counterpart, in whichever relation. An empty
+            list means that the concept has no counterpart.
+
+        Raises
+        ------
+        ValueError
+            If the Placer is not fitted, or an argument is invalid.
+        KeyError
+            If an example names an unknown concept.
+
+        Examples
+        --------
+        >>> import lear_fast as lf
+        >>> from lear_fast.data import sample, sample_taxonomy
+        >>> placer = lf.Placer(sample()[0]).fit(sample_taxonomy())
+        >>> source = lf.Taxonomy([lf.Concept("1", "Dogs"), lf.Concept("2", "beagle", "1")])
+        >>> [(found[0].label, found[0].relation) for found in placer.align(source).values()]
+        [('dog', 'exact'), ('dog', 'broader')]
+        """
+        model, k = self._fitted(), check_int("k", k, 1)
+        pairs = as_pairs(examples, source, model.corpus.taxonomy)
+        return align.predict(model, source, k, one_to_one, pairs, self._runtime())
 
     def audit(self, *, k: int = 3, within: Within = None) -> list[Doubt]:
         """Find leaves that may be under the wrong parent.

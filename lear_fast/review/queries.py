@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from ..io.labels import RELATIONS
 from ..lexicon.taxonomy import Taxonomy
 from ..placement.answers import Suggestion
-from ..placement.inputs import Within, as_definitions
+from ..placement.inputs import Within, as_definitions, as_pairs
 from ..placement.placer import Placer, placements
 from ..support.checks import check_int
 from ..support.messages import quoted
@@ -69,6 +70,24 @@ def audit(placer: Placer, top: int, k: int, within: Within) -> Results:
     if len(entries) < len(doubts):
         summary += f" The {len(entries):,} most doubtful are listed."
     return Results("audit", tree, entries, summary, _place_groups(placer, entries, "listed edge"))
+
+
+def align(
+    placer: Placer, source: Taxonomy, k: int, one_to_one: bool, known: Any, encoding: str | None
+) -> Results:
+    examples = as_pairs(known, source, _taxonomy(placer), encoding)
+    found = placer.align(source, k=k, one_to_one=one_to_one, examples=examples)
+    entries = [_of_concept(source, id, row, found[id]) for row, id in enumerate(source, 1)]
+    relations = [
+        entry.suggestions[0].relation if entry.suggestions else "none" for entry in entries
+    ]
+    counts = ", ".join(
+        f"{relations.count(relation):,} {relation.replace('none', 'with no counterpart')}"
+        for relation in RELATIONS
+        if relation in relations
+    )
+    summary = f"{_count(len(source), 'source concept')} against {len(placer.taxonomy):,}: {counts}."
+    return Results("align", placer.taxonomy, entries, summary, source=source, examples=examples)
 
 
 def _taxonomy(placer: Placer) -> Taxonomy:

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from ..io.files import PathLike, as_path, same_file
 from ..lexicon.taxonomy import Taxonomy, extended
-from ..placement.inputs import Within
+from ..placement.inputs import Pairs, Within
 from ..placement.placer import Placer
 from ..support.messages import printable
 from . import export, layouts, queries, updates
@@ -183,6 +183,40 @@ class Review:
         Review
         """
         return cls._create(queries.audit(placer, top, k, within), placer)
+
+    @classmethod
+    def align(
+        cls,
+        placer: Placer,
+        source: Taxonomy,
+        *,
+        k: int = 5,
+        one_to_one: bool = False,
+        examples: Pairs = None,
+        encoding: str | None = None,
+    ) -> "Review":
+        """Align another taxonomy with the Placer's.
+
+        Parameters
+        ----------
+        placer : Placer
+            A Placer fitted on the target taxonomy.
+        source, k, one_to_one, examples
+            As in `Placer.align`. The known pairs are also written to SSSOM, as curated mappings.
+        encoding : str, optional
+            The encoding of the examples' file. The default is UTF-8.
+
+        Returns
+        -------
+        Review
+
+        Raises
+        ------
+        KeyError
+            If an example names an unknown concept.
+        """
+        results = queries.align(placer, source, k, one_to_one, examples, encoding)
+        return cls._create(results, placer, examples)
 
     @property
     def summary(self) -> str:

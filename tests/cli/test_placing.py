@@ -213,6 +213,24 @@ def test_write_back_writes_nothing_if_the_layout_cannot_hold_an_addition(run):
     assert not Path("new.txt").exists() and not Path("a.csv").exists()
 
 
+def test_jointly_puts_a_term_under_another_and_updates_so(run, placer):
+    terms = ["guitar", "electric guitar", "bass guitar", "beagle"]
+    Path("t.csv").write_text("id,term\n" + "".join(f"N{n},{t}\n" for n, t in enumerate(terms)))
+    expected = placer.place(terms, jointly=True, ids=["N0", "N1", "N2", "N3"])
+    shown = run(
+        "place model.npz t.csv --jointly --accept 0 --update new.csv -o a.csv -o a.html --json"
+    )
+    assert [answer["suggestions"] for answer in shown["answers"]] == plain(expected)
+    header, *table = rows("a.csv")
+    assert header[6:] == ["row", "parent_row", "input_id"]
+    assert {(row[2], row[7]) for row in table if row[7]} <= {
+        (f"N{n}", str(n + 2)) for n in range(4)
+    }
+    assert any(row[7] for row in table)
+    grown = lf.Taxonomy.load("new.csv")
+    assert [grown[f"N{n}"].parents for n in range(4)] == [(found[0].id,) for found in expected]
+
+
 def test_leaves_only_is_passed_on(run, placer):
     Path("t.txt").write_text("mammal\n")
     expected = placer.match(["mammal"], leaves_only=True)

@@ -113,6 +113,41 @@ _JOINT = (
     "joint.votes_sharp", "joint.votes_broad",
     "joint.same_leaf", "joint.same_inner", "joint.their_leaf", "joint.their_inner",
 )
+
+# Aligning (align.py). The query is a concept of another taxonomy, the source.
+_ALIGN = (
+    # Names (names.py): whitened and plain cosines, equal names, and the numbers of names.
+    "names.cosine", "names.cosine_gap", "names.mean_cosine", "names.plain_cosine", "names.equal",
+    "names.same_stems", "names.same_labels", "names.n_same", "names.homonyms",
+    "names.source_count", "names.target_count",
+    # Names: the mean of three similarities, and the lead over the candidate's other sources.
+    "names.score", "names.score_gap", "names.lead",
+    # Lexical (wording.py): the trigrams of the closest two names, and each one's share of words.
+    "letters.cosine", "letters.cosine_gap", "words.same_ending",
+    "words.source_shared", "words.source_explained", "words.source_unexplained",
+    "words.source_extra", "words.source_index", "words.source_length",
+    "words.target_shared", "words.target_explained", "words.target_unexplained",
+    "words.target_extra", "words.target_index", "words.target_length",
+    # Embedding: the nearest targets' votes, and plain cosines with definitions.
+    "votes.own", "votes.below", "votes.beside",
+    "definitions.both", "definitions.cosine", "definitions.cosine_gap",
+    "definitions.source", "definitions.target",
+    # Paths: cosines between labels and ancestors, and each label's words in the other's path.
+    "paths.label_label", "paths.label_above", "paths.above_label", "paths.above_above",
+    "paths.cosine", "paths.cosine_gap", "paths.source_words", "paths.target_words",
+    # Structure (relatives.py): where the previous round put the source's relatives.
+    "parents.best", "parents.exact", "parents.above", "parents.far_above",
+    "ancestors.exact", "ancestors.shared", "ancestors.matched", "ancestors.too_general",
+    "ancestors.nearest", "ancestors.nearest_above", "ancestors.nearest_far_above",
+    "children.best", "children.exact", "children.under", "children.beside", "children.matched",
+    "descendants.exact", "descendants.under", "siblings.under", "siblings.beside",
+    "siblings.matched",
+    # Structure: other sources' claims on the candidate and its relatives.
+    "rivals.exact", "rivals.best", "rivals.children", "rivals.siblings",
+    # Structure: the two concepts' levels, and how alike the taxonomies are as a whole.
+    "shape.source_root", "shape.target_root", "shape.source_children", "shape.target_children",
+    "overall.sources_matched", "overall.targets_matched", "overall.edges_kept", "overall.renamed",
+)
 # fmt: on
 
 FEATURES: dict[str, tuple[str, ...]] = {
@@ -120,4 +155,5 @@ FEATURES: dict[str, tuple[str, ...]] = {
     "place_defined": tuple(sorted(_SHARED + _PLACE + _DEFINITIONS)),
     "joint": tuple(sorted(_JOINT)),
     "match": tuple(sorted(_SHARED + _MATCH)),
+    "align": tuple(sorted(_ALIGN)),
 }
