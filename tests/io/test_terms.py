@@ -96,6 +96,9 @@ def test_a_row_without_its_term_is_named(write):
         ("term,definition,gloss\na,b,c\n", "a.csv", "definition_column="),
         ('tea\n"milk\ncocoa\n', "a.csv", "close each quote"),
         ('["tea", "milk"]', "a.json", "JSON or markup"),
+        ("format-version: 1.2\n\n[Term]\nid: X:1\nname: tea\n", "a.obo", "an ontology"),
+        ("[Term]\nid: X:1\nname: tea\n", "a.txt", "an ontology"),
+        ("@prefix : <urn:t:> .\n:a :b :c .\n", "a.txt", "an ontology"),
         ("café\n".encode("cp1252"), "a.txt", "line 1: .*encoding="),
     ],
 )
@@ -119,3 +122,13 @@ def test_ids_and_synonyms(write):
 def test_a_later_line_of_a_list_is_not_taken_for_a_header(write):
     lines = ["tea,green", "pots,pans", "nuts,salted", "label,tag", "salt,fine", "oil,olive"]
     assert read_terms(write("\n".join(lines))).texts == lines
+
+
+def test_an_open_quote_in_one_column_of_tsv_is_text(write):
+    terms = ['"oolong tea', "java cake", "black cake"]
+    assert read_terms(write("\n".join(["term", *terms]), "a.tsv")).texts == terms
+
+
+def test_inverted_headings_are_not_a_table(write):
+    terms = ["Products, dairy", "Tea, green", "Cake, fruit", "Tea, black"]
+    assert read_terms(write("\n".join(terms), "a.txt")).texts == terms

@@ -128,9 +128,9 @@ def to_cell(text: str) -> str:
     return _to_json([text]) if is_fragile else guard(text)
 
 
-def to_cell_of_several(texts: Sequence[str]) -> str:
-    """Join texts into one cell that `split` reads back unchanged."""
-    looks_like_list = len(texts) == 1 and "," in texts[0]
+def to_cell_of_several(texts: Sequence[str], known: Container[str] = ()) -> str:
+    """Join texts into one cell that `split` reads back unchanged, given the same `known`."""
+    looks_like_list = "," in texts[0] if len(texts) == 1 else "|".join(texts) in known
     if looks_like_list or has_lists(texts) or any(map(_FRAGILE.search, texts)):
         return _to_json(texts)
     return guard("|".join(texts))

@@ -133,7 +133,7 @@ def _link_columns(sheet: Sheet) -> tuple[list[int], int | None]:
     for link, key in dict.fromkeys(tried):
         if key in others and len(set(sheet.cells[key])) < len(sheet.lines):
             continue
-        share = _share(samples[link], sheet.cells[key])
+        share = _share(samples[link], values.from_cells(sheet.cells[key]))
         if share > (best[0] if key in named else 0.5):
             best = share, link, key
         if share > 0.5:
@@ -147,7 +147,8 @@ def _link_columns(sheet: Sheet) -> tuple[list[int], int | None]:
 
 def _share(cells: set[str], keys: list[str]) -> float:
     """Return the share of these cells that name one of the keys."""
-    parts = [{c, *map(str.strip, re.split(r"[|;,\n]", c)), *values.split(c)} for c in cells]
+    plain = map(values.unguard, cells)
+    parts = [{c, *map(str.strip, re.split(r"[|;,\n]", c)), *values.split(c)} for c in plain]
     parts = [{*part, *(_ZERO_DECIMALS.sub("", text) for text in part)} for part in parts]
     parts = [{*part, *(text + ".0" for text in part)} for part in parts]
     texts = list(set().union(*parts))

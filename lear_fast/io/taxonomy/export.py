@@ -85,12 +85,12 @@ def _records(tree: Hierarchy) -> Iterator[_Record]:
 
 
 def _rows(path: PathLike, tree: Hierarchy, longest: int) -> Iterator[list[str]]:
-    header = list(_Record._fields)
+    header, ids = list(_Record._fields), set(tree.ids)
     yield header
     for record in _records(tree):
         row = [
-            values.to_cell(value) if isinstance(value, str) else values.to_cell_of_several(value)
-            for value in record
+            values.to_cell(cell) if isinstance(cell, str) else values.to_cell_of_several(cell, ids)
+            for cell in record
         ]
         if max(map(len, row)) > longest:
             problem = f"a cell of {quoted(record.id)} has over {longest:,} characters, the limit"

@@ -128,3 +128,18 @@ def test_a_pickle_of_version_2_still_opens():
     tree = pickle.loads((Path(__file__).with_name("version2") / "tree.pickle").read_bytes())
     assert (tree.related_names("urn:a"), tree.replacements("urn:b")) == (["tee"], ["urn:a"])
     assert tree.__getstate__()["languages"] == [["", "en"]]
+
+
+@pytest.mark.parametrize(
+    "concepts",
+    [
+        [("-1", "x"), ("1.0", "-1"), ("a", "y", ["-1", "1.0"])],
+        [("-1", "x"), ("b", "y"), ("a", "b", ["-1", "b"]), ("c", "=z", ["-1"])],
+        [("1.0", "x"), ("=a", "1.0"), ("b", "y", ["=a", "1.0"])],
+        [("a", "x"), ("b", "y"), ("a|b", "z"), ("c", "w", ["a", "b"])],
+    ],
+)
+def test_escaped_ids_keep_their_edges(tmp_path, concepts):
+    tree = lf.Taxonomy(Concept(*fields) for fields in concepts)
+    tree.save(path := tmp_path / "a.csv")
+    assert lf.Taxonomy.load(path) == tree
