@@ -5,7 +5,9 @@ Library messages name an option as `word_column=` or `encoding='cp1252'`. Here t
 user's own arguments are never rewritten.
 """
 
+import ast
 import re
+import shlex
 import sys
 import warnings
 from collections.abc import Collection, Iterable, Iterator
@@ -17,8 +19,13 @@ from ..support.messages import printable
 
 # Text in quotes, which `quoted` may have truncated with "...".
 _QUOTED = r"""(?<![\w=])(?P<mark>['"])(?:\\.|[^\\])*?(?:(?P=mark)|\.\.\.(?=[,:; ]|$))"""
+# A tuple, list or dict of names and numbers, as Python prints it.
+_COLLECTION = r"""[(\[{](?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[\d,: ])+[)\]}]"""
 # An option's name and `=`, with an optional value.
-_OPTION = r"""(?<=[ (])(?P<name>\w+)=(?:['"](?P<text>[^'" ]+)['"]|(?P<number>\d+)|True)?"""
+_OPTION = (
+    r"""(?<=[ (])(?P<name>\w+)="""
+    rf"""(?:['"](?P<text>[^'" ]+)['"]|(?P<number>\d+)|(?P<collection>{_COLLECTION})|True)?"""
+)
 
 _command: ContextVar[tuple[Collection[str], list[str]]] = ContextVar("command", default=((), []))
 
@@ -46,10 +53,21 @@ def as_flags(message: str, **flags: str) -> str:
     def flag(found: re.Match[str]) -> str:
         name = found["name"] or ""
         name = "--" + flags.get(name, name.replace("_", "-"))
-        value = found["text"] or found["number"] or ""
+        value = found["text"] or found["number"] or _as_argument(found["collection"] or "")
         return f"{name} {value}".rstrip() if name in known else found[0]
 
     return re.sub("|".join([*map(re.escape, typed), _QUOTED, _OPTION]), flag, message)
+
+
+def _as_argument(collection: str) -> str:
+    """Spell a tuple, list or dict as a flag's value: a,b or id=a,label=b, quoted for the shell."""
+    try:
+        value = ast.literal_eval(collection)
+    except (SyntaxError, ValueError):
+        return collection
+    if isinstance(value, dict):
+        value = [f"{role}={column}" for role, column in value.items()]
+    return shlex.quote(",".join(map(str, value))) if isinstance(value, list | tuple) else collection
 
 
 @contextmanager

@@ -1,4 +1,6 @@
 import json
+import re
+import shlex
 import sys
 
 import pytest
@@ -14,7 +16,7 @@ def run(capsys, write, tmp_path, monkeypatch):
     write(lines("", "{id} - {path}"), "paths.txt")
 
     def call(command):
-        return main(["taxonomy", *command.split()]), *capsys.readouterr()
+        return main(["taxonomy", *shlex.split(command)]), *capsys.readouterr()
 
     return call
 
@@ -54,3 +56,20 @@ def test_a_mistake_is_one_line(run, write, monkeypatch, command, message):
     monkeypatch.setitem(sys.modules, "yaml", None)
     status, out, err = run(command)
     assert (status != 0, out, err.count("\n")) == (True, "", 1) and message in err
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        (
+            "Nr;Kid's group;Text;x\n1;;Food;a\n2;1;Tea;b\n",
+            "'id=Nr,parent=Kid'\"'\"'s group,label=Text'",
+        ),
+        ("Nr;Above, if any;Text;x\n1;;Food;a\n2;1;Tea;b\n", "id=Nr,parent=1,label=Text"),
+        ("1;;Food;a\n2;1;Tea;b\n", "id=0,parent=1,label=2"),
+    ],
+)
+def test_the_advice_for_an_unclear_table_can_be_pasted(run, write, text, advice):
+    write(text, "a.csv")
+    assert re.search("give --columns (.*?), or --columns", run("a.csv")[2])[1] == advice
+    assert "Food > Tea" in run(f"a.csv --columns {advice}")[1]

@@ -63,9 +63,11 @@ def as_pairs(table: Table) -> ColumnMapping:
         table.notes.append("no header tells the direction: the first column is the specific one")
         roles = {"label": used[:1], "parent": used[1:]}
         return ColumnMapping(start, first.cells if start else [], roles)
-    heads_numbers = any(not is_number(c[0]) and is_number(c[-1]) for c in cells if c)
+    heads_numbers = any(c[0] and not is_number(c[0]) and is_number(c[-1]) for c in cells if c)
     is_header = table.named or heads_numbers or schemas.count_known(first.cells) > 0
-    names = [(first.cell(column) if is_header else "") or column for column in used[:10]]
+    # --columns cannot spell a name that is a number or has a comma or an equals sign.
+    usable = re.compile(r"(?!\d+$)[^,=]+").fullmatch
+    names = [first.cell(c) if is_header and usable(first.cell(c)) else c for c in used[:10]]
     advice = "name its columns (id, parent, label; child, parent; level 1, level 2; path)"
     if len(names) == 2:
         advice += f", or give columns={tuple(names)} for child and parent"
