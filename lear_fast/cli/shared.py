@@ -1,12 +1,11 @@
 """Flags shared by several commands: input vectors, output vectors and progress."""
 
-import os
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ..io import vectors as formats
-from ..io.files import PathLike, as_path, same_file
+from ..io.files import PathLike, overwrites
 from ..lexicon.constraints import RELATIONS
 from ..space.loading import load
 from ..space.vectors import Vectors, vocabulary_of
@@ -16,19 +15,9 @@ from .messages import in_flags
 
 # The arguments, across all commands, that name files to read.
 _INPUTS = (
-    *("vectors", "others", "before", "encoder", "word_list", "words_from", "config"),
-    *(
-        "taxonomy",
-        "obo",
-        "skos",
-        "terms",
-        "examples",
-        "decisions",
-        "source",
-        "target",
-        "model",
-        *RELATIONS,
-    ),
+    *("vectors", "others", "before", "encoder", "word_list", "words_from", "config", "model"),
+    *("taxonomy", "obo", "skos", "wordnet", "terms", "examples", "decisions", "source", "target"),
+    *RELATIONS,
 )
 
 
@@ -91,7 +80,7 @@ def refuse_input(
     for name in _INPUTS:
         given = getattr(args, name, None) or []
         inputs += given if isinstance(given, list) else [given]
-    if any(os.path.exists(as_path(path)) and same_file(path, output) for path in inputs):
+    if overwrites(output, inputs):
         raise ValueError(f"{printable(output)} is also an input: give another {flag}")
 
 

@@ -11,7 +11,7 @@ import secrets
 import stat
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, TypeAlias
@@ -26,6 +26,7 @@ CHUNK = 1 << 20
 
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _COMPRESSED = (*_OPENERS, ".zip")
+_RESULTS = (".npz", ".vec", ".glove", ".csv", ".tsv", ".xlsx", ".html", ".png", ".svg", ".pdf")
 DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
@@ -168,6 +169,19 @@ def same_file(first: PathLike, second: PathLike) -> bool:
     # Resolve as `writing` does: "out/../a.csv" is "a.csv" even if there is no folder "out".
     one, other = (Path(os.path.realpath(as_path(path))) for path in (first, second))
     return one.samefile(other) if one.exists() and other.exists() else one == other
+
+
+def overwrites(output: PathLike, inputs: Iterable[PathLike]) -> bool:
+    """Return whether writing `output` would replace an input, or a file in an input folder.
+
+    Such a folder holds a model or WordNet. A result that was saved in it may be saved again.
+    """
+    # A downloaded model's files are links, so the path as given counts as well as its target.
+    names = [Path(resolve(as_path(output))) for resolve in (os.path.abspath, os.path.realpath)]
+    may_be_read = names[1].is_file() and plain_suffix(output) not in _RESULTS
+    places = [output, *(folder for name in names if may_be_read for folder in name.parents)]
+    existing = (path for path in inputs if os.path.exists(as_path(path)))
+    return any(same_file(path, place) for path in existing for place in places)
 
 
 def check_destination(path: PathLike) -> None:

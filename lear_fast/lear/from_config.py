@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..io import lear_config
-from ..io.files import FileError, PathLike, check_destination, same_file
+from ..io.files import FileError, PathLike, check_destination, overwrites
 from ..lexicon import gathering
 from ..lexicon.constraints import RELATIONS
 from ..space.loading import load
@@ -49,7 +49,7 @@ def specialise_from_config(
     job = Job(None, {name: [] for name in RELATIONS}, options, None, None, None).over(config)
     resolve(job.options)
     inputs = [path, config.vectors, *(file for files in job.relations.values() for file in files)]
-    if any(same_file(file, config.output) for file in inputs):
+    if overwrites(config.output, inputs):
         raise FileError(path, "its output file is also an input: name another")
     check_destination(config.output)
     parts = gathering.from_files(job.relations, None, encoding)

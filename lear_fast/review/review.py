@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from ..io.files import PathLike, as_path, same_file
+from ..io.files import PathLike, as_path, overwrites
 from ..lexicon.taxonomy import Taxonomy, extended
 from ..placement.inputs import Pairs, Within
 from ..placement.placer import Placer
@@ -372,7 +372,7 @@ class Review:
         return updates.additions(results.taxonomy, results.entries, accept, as_decisions(decisions))
 
     def _refuse_inputs(self, path: PathLike, *others: Any) -> None:
-        if any(same_file(path, file) for file in self._inputs + _files(*others)):
+        if overwrites(path, self._inputs + _files(*others)):
             raise ValueError(f"{printable(path)} is also an input: give another name")
 
 

@@ -258,3 +258,21 @@ def test_an_input_is_never_the_output(run, tmp_path, output):
 def test_a_flag_may_stand_between_words(run):
     assert run("query in.vec dog -k 2 hot --json") == run("query in.vec dog hot -k 2 --json")
     assert "--wrong" in run("query in.vec dog --wrong hot", 2)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "specialise in.vec --wordnet model -o model/sub/data.noun --output-format glove",
+        "convert model -o model/sub/vocab.txt",
+        "convert model -o link.txt",
+        "specialise --encoder model --synonyms same.txt -o model/linked.txt",
+    ],
+)
+def test_a_file_in_an_input_folder_is_never_the_output(run, tmp_path, command):
+    (tmp_path / "model/sub").mkdir(parents=True)
+    for name in ("model/sub/data.noun", "model/sub/vocab.txt", "blob"):
+        (tmp_path / name).write_text("kept")
+    (tmp_path / "link.txt").symlink_to("model/sub/vocab.txt")
+    (tmp_path / "model/linked.txt").symlink_to("../blob")
+    assert "also an input" in run(command, 1)

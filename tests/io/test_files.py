@@ -66,3 +66,10 @@ def test_an_input_is_protected_under_any_name(write, tmp_path, monkeypatch, outp
     with pytest.raises(ValueError, match="also an input"):
         refuse_input(Namespace(), output, also=["tree.csv"])
     refuse_input(Namespace(taxonomy="tree.csv"), "absent/../other.csv")
+
+
+def test_a_result_may_be_saved_in_an_input_folder(tmp_path):
+    for name in ("vocab.txt", "out.vec"):
+        (tmp_path / name).touch()
+    names = ("vocab.txt", "out.vec", "new.txt")
+    assert [files.overwrites(tmp_path / name, [tmp_path]) for name in names] == [True, False, False]
