@@ -264,8 +264,8 @@ def test_a_flag_may_stand_between_words(run):
     "command",
     [
         "specialise in.vec --wordnet model -o model/sub/data.noun --output-format glove",
-        "convert model -o model/sub/vocab.txt",
-        "convert model -o link.txt",
+        "refine model -o model/sub/vocab.txt",
+        "refine model -o link.txt",
         "specialise --encoder model --synonyms same.txt -o model/linked.txt",
     ],
 )
