@@ -12,13 +12,14 @@ size_t shard_of(int32_t row, size_t shards) { return spread(row / 16, shards); }
 
 inline float AdaGrad::accumulate(const Gradients& gradients, size_t index) {
   float& sum = sums_[size_t{kKinds} * gradients.rows[index] + gradients.kind];
-  sum += gradients.squares[index] / static_cast<float>(space_.dim);
+  sum += gradients.sizes[index].square / static_cast<float>(space_.dim);
   return rate_ / std::sqrt(sum);
 }
 
 inline void AdaGrad::descend(const Gradients& gradients, size_t index, float rate) {
-  if (gradients.squares[index] == 0) return;
-  kernels_.descend(space_.row(gradients.rows[index]), gradients.of(index), rate, space_.dim);
+  if (gradients.sizes[index].square == 0) return;
+  kernels_.descend(space_.row(gradients.rows[index]), gradients.of(index),
+                   rate * gradients.sizes[index].step, space_.dim);
 }
 
 void AdaGrad::apply_group(const Gradients& gradients) {
@@ -41,7 +42,7 @@ void AdaGrad::apply(const Gradients& gradients, size_t shard, size_t shards,
       const uint32_t ahead = own[i + kReadAhead];
       expect(rows[ahead], gradients.kind);
       prefetch(space_.row(rows[ahead]), space_.dim);
-      prefetch(gradients.of(ahead), space_.dim);
+      prefetch(gradients.of(ahead), gradients.stride / 2);
     }
     descend(gradients, own[i], accumulate(gradients, own[i]));
   }

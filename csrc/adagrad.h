@@ -13,15 +13,15 @@ namespace lear {
 // The gradients of some words of one batch.
 struct alignas(kCacheLine) Gradients {
   Gradients(size_t max_words, size_t stride)
-      : rows(max_words), squares(max_words), stride(stride), values(max_words * stride) {}
-  float* of(size_t index) const { return values.get() + index * stride; }
+      : rows(max_words), sizes(max_words), stride(stride), values(max_words * stride / 2) {}
+  uint32_t* of(size_t index) const { return values.get() + index * stride / 2; }
 
   Kind kind = kSynonym;
   size_t count = 0;
   std::vector<int32_t> rows;
-  std::vector<float> squares;  // each gradient's squared length
+  std::vector<Gradient> sizes;
   size_t stride;
-  Aligned<float> values;
+  Aligned<uint32_t> values;
 };
 
 class AdaGrad {

@@ -19,11 +19,13 @@ Batch::Batch(const Kernels& kernels, const Space& space, size_t max_pairs)
     : kernels(kernels),
       space(space),
       stride(kernels.stride(space.dim)),
+      code_size(kernels.code_size(space.dim)),
       max_slots(2 * max_pairs + 1),
       lengths(max_slots),
+      ahead(space),
       table_(table_size(2 * max_pairs)),
-      units_(max_slots * stride),
-      coarse_(max_slots * stride / 2) {}
+      units_(max_slots * stride / 2),
+      codes_(max_slots * code_size) {}
 
 void Batch::gather(const Pair* pairs, size_t count) {
   std::fill(table_.begin(), table_.end(), kEmpty);
@@ -56,7 +58,7 @@ int32_t Batch::slot_of(int32_t row) {
 
 void Batch::read(size_t first) {
   kernels.normalise(space.weights, &rows[first], rows.size() - first, space.dim, stride,
-                    unit(first), coarse_.get() + first * stride / 2, &lengths[first]);
+                    unit(first), code(first), &lengths[first]);
 }
 
 }  // namespace lear

@@ -18,12 +18,12 @@ class Batch {
   // Adds a word from outside the batch. It serves as a negative and is not trained.
   int32_t add_outsider(int32_t row);
 
-  float* unit(size_t slot) const { return units_.get() + slot * stride; }
-  const uint32_t* coarse() const { return coarse_.get(); }
+  uint32_t* unit(size_t slot) const { return units_.get() + slot * stride / 2; }
+  uint32_t* code(size_t slot) const { return codes_.get() + slot * code_size; }
 
   const Kernels& kernels;
   const Space space;
-  const size_t stride;
+  const size_t stride, code_size;
   const size_t max_slots;
 
   std::vector<int32_t> slots;  // by position: pair p holds positions 2p and 2p + 1
@@ -37,8 +37,7 @@ class Batch {
   void read(size_t first);  // the slots from this one on
 
   std::vector<int32_t> table_;  // open addressing, row to slot
-  Aligned<float> units_;
-  Aligned<uint32_t> coarse_;
+  Aligned<uint32_t> units_, codes_;
 };
 
 }  // namespace lear

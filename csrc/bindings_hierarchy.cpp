@@ -92,7 +92,7 @@ std::unique_ptr<Trainer> make_trainer(const py::tuple& problem, const py::tuple&
   const Array<float> texts = floats(problem, "texts"), weights = floats(problem, "weights");
   require(texts.ndim() == 2, kShapes);
   const size_t count = texts.shape(0), dim = texts.shape(1);
-  require(dim > 0 && dim % 32 == 0, "the dimension must be a multiple of 32");
+  require(dim > 0 && dim % floats::kMultiple == 0, "the dimension must be a multiple of 32");
   const Parameters parameters{table(arrays, "keys", "biases", dim),
                               table(arrays, "values", nullptr, dim),
                               table(arrays, "directions", "log_lengths", dim)};
@@ -112,7 +112,7 @@ std::unique_ptr<Trainer> make_trainer(const py::tuple& problem, const py::tuple&
   const Settings chosen = read_settings(settings, seed);
   require(chosen.blocks > 0 && chosen.block_size > 0, "a step needs at least one concept");
   return std::make_unique<Trainer>(std::move(data), parameters, chosen, threads,
-                                   kernels_for(target_named(kernels)), scipy_sgemm());
+                                   floats::kernels_for(target_named(kernels)), scipy_sgemm());
 }
 
 double run(Trainer& trainer, py::handle sampled, const Array<float>& rates) {

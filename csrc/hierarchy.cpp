@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -55,8 +54,7 @@ void Optimiser::apply(const std::vector<Block>& blocks, std::vector<Gradient> Bl
       scalar += links[at].gradient->scalar;
     }
     float* vector = table_.vectors + row * dim_;
-    float square = kernels_.combine(terms.data(), terms.size(), dim_,
-                                    std::numeric_limits<float>::infinity(), sum.data());
+    float square = kernels_.combine(terms.data(), terms.size(), dim_, sum.data());
     if (unit_) {  // only the part of the gradient that turns the vector counts
       kernels_.descend(sum.data(), vector, kernels_.dot(sum.data(), vector, dim_), dim_);
       square = kernels_.dot(sum.data(), sum.data(), dim_);

@@ -15,10 +15,12 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels.h"
+#include "floats.h"
 #include "random.h"
 
 namespace lear::hierarchy {
+
+using floats::Kernels, floats::Term;
 
 // BLAS's sgemm, which must run on the calling thread alone.
 using Gemm = void (*)(const char*, const char*, const int*, const int*, const int*, const float*,

@@ -2,14 +2,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <limits>
 
 #include "hierarchy.h"
 
 namespace lear::hierarchy {
 namespace {
 
-constexpr float kNoLimit = std::numeric_limits<float>::infinity();
 constexpr float kShortest = 1e-6f;  // guards the divisions by a length
 
 void scale(float* vector, size_t dim, float factor) {
@@ -152,7 +150,7 @@ void Block::multiply(const float* left, size_t rows, const float* right, size_t 
 
 // Writes the sum of terms_, and returns its squared length.
 float Block::sum_terms(float* out) {
-  return kernels_.combine(terms_.data(), terms_.size(), dim_, kNoLimit, out);
+  return kernels_.combine(terms_.data(), terms_.size(), dim_, out);
 }
 
 // Gives each query its direction and length, and lists each text's active units in `values`.

@@ -1,5 +1,5 @@
-// The rows of a thread's next batch, for mining to fetch a few at a time: it is bound by arithmetic
-// and leaves the memory idle. Asking for them all at once would only wait for them.
+// The rows of a thread's next batch, for the kernels to fetch one at a time: they are bound by
+// arithmetic and leave the memory idle. Asking for them all at once would only wait for them.
 #pragma once
 
 #include "problem.h"
@@ -8,24 +8,37 @@ namespace lear {
 
 class Lookahead {
  public:
-  Lookahead() = default;
-  Lookahead(const Space& space, const Pair* pairs, size_t count)
-      : space_(space), pairs_(pairs), words_(2 * count) {}
+  explicit Lookahead(const Space& space, const Pair* pairs = nullptr, size_t count = 0)
+      : space_(space), pairs_(pairs), current_(space.weights), words_(2 * count) {}
 
-  // Writes the addresses of up to `words` rows that have not been fetched, and returns how many.
-  size_t take(size_t words, const float** rows) {
-    size_t count = 0;
-    for (; count < words && done_ < words_; ++done_) {
-      const Pair& pair = pairs_[done_ / 2];
-      rows[count++] = space_.row(done_ % 2 ? pair.right : pair.left);
+  // The next row that has not been fetched. After the last, it repeats that one.
+  const float* take() {
+    if (done_ < words_) {
+      if (done_ % kGroup == 0) touch_group();
+      current_ = row(done_++);
     }
-    return count;
+    return current_;
   }
 
  private:
-  Space space_{};
-  const Pair* pairs_ = nullptr;
-  size_t words_ = 0, done_ = 0;
+  static constexpr size_t kGroup = 8;
+
+  const float* row(size_t word) const {
+    return space_.row(word % 2 ? pairs_[word / 2].right : pairs_[word / 2].left);
+  }
+
+  // The first access to a row waits for its page's address, and side by side these waits overlap.
+  // It is to the row's end, which may lie one cache line past those that the kernels fetch.
+  void touch_group() const {
+    for (size_t word = done_; word < done_ + kGroup && word < words_; ++word) {
+      __builtin_prefetch(row(word) + space_.dim - 1, 0, 2);
+    }
+  }
+
+  Space space_;
+  const Pair* pairs_;
+  const float* current_;
+  size_t words_, done_ = 0;
 };
 
 }  // namespace lear

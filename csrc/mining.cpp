@@ -15,10 +15,14 @@ int32_t from_vocabulary(Batch& batch, Random& random) {
   return kNoNegative;
 }
 
+bool in_pair(const Batch& batch, size_t position, int32_t slot) {
+  return (slot == batch.slots[position]) | (slot == batch.slots[position ^ 1]);
+}
+
 int32_t from_batch(const Batch& batch, size_t position, Random& random) {
   for (;;) {
     const int32_t slot = batch.slots[random.below(batch.slots.size())];
-    if (slot != batch.slots[position] && slot != batch.slots[position ^ 1]) return slot;
+    if (!in_pair(batch, position, slot)) return slot;
   }
 }
 
@@ -27,7 +31,7 @@ int32_t from_batch(const Batch& batch, size_t position, Random& random) {
 Miner::Miner(const Batch& batch)
     : order_(batch.max_slots),
       found_(batch.max_slots),
-      columns_(batch.stride * batch.kernels.lanes),
+      columns_(2 * batch.code_size * batch.kernels.lanes),
       mirrors_(batch.max_slots * 2 * batch.kernels.lanes) {}
 
 const std::vector<int32_t>& Miner::choose(Batch& batch, bool furthest, float random_share,
@@ -38,14 +42,15 @@ const std::vector<int32_t>& Miner::choose(Batch& batch, bool furthest, float ran
     return negatives_;
   }
   // Draw first, so that only the words that need it are mined.
-  negatives_.assign(size, kNoNegative);
+  negatives_.resize(size);
   seeks_.assign(batch.members, false);
   for (size_t position = 0; position < size; ++position) {
-    if (random.uniform() < random_share) {
-      negatives_[position] = from_batch(batch, position, random);
-    } else {
-      seeks_[batch.slots[position]] = true;
-    }
+    // Drawing from a copy, needed or not, avoids a branch that could not be predicted.
+    const bool mined = random.uniform() >= random_share;
+    Random drawn = random;
+    negatives_[position] = from_batch(batch, position, drawn) | (mined ? kNoNegative : 0);
+    random = mined ? random : drawn;
+    seeks_[batch.slots[position]] |= mined;
   }
   size_t seekers = 0, others = batch.members;
   for (size_t slot = 0; slot < batch.members; ++slot) {
@@ -53,8 +58,9 @@ const std::vector<int32_t>& Miner::choose(Batch& batch, bool furthest, float ran
     seekers += seeks_[slot];
     others -= !seeks_[slot];
   }
-  batch.kernels.mine({batch.coarse(), order_.data(), batch.members, seekers, batch.stride, furthest,
-                      columns_.get(), mirrors_.get(), found_.data(), &batch.ahead});
+  batch.kernels.mine({batch.code(0), order_.data(), batch.members, seekers, batch.stride,
+                      batch.code_size, furthest, columns_.get(), mirrors_.get(), found_.data(),
+                      &batch.ahead});
   for (size_t position = 0; position < size; ++position) {
     const auto [first, second] = found_[batch.slots[position]];
     const int32_t choices[] = {negatives_[position], first, second};  // no branch to mispredict

@@ -1,6 +1,7 @@
 #include "objective.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "mining.h"
@@ -36,6 +37,7 @@ Objective::Objective(const Batch& batch)
 void Objective::start() {
   cost_ = 0;
   radial_.assign(batch_.members, 0);
+  masses_.assign(batch_.members, 0);
   linked_ = 0;
 }
 
@@ -73,15 +75,22 @@ void Objective::add_entailment(Distance distance, float weight) {
 
 void Objective::add_regularisation(float weight) {
   const Space& space = batch_.space;
-  originals_.resize(batch_.members * batch_.stride);
+  const size_t size = batch_.stride / 2;
+  originals_.resize(batch_.members * size);
+  std::vector<float> direction(space.dim);  // the original itself may be too long for float32
+  std::vector<uint32_t> code(batch_.code_size);
   for (size_t slot = 0; slot < batch_.members; ++slot) {
     const size_t row = batch_.rows[slot];
     scale_row(space.original + row * space.dim, 1 / space.lengths[row], space.dim,
-              &originals_[slot * batch_.stride]);
+              direction.data());
+    const int32_t first = 0;
+    float length;
+    batch_.kernels.normalise(direction.data(), &first, 1, space.dim, batch_.stride,
+                             &originals_[slot * size], code.data(), &length);
   }
   for (const int32_t slot : batch_.slots) {
-    const float* original = &originals_[slot * batch_.stride];
-    const float cosine = batch_.kernels.dot(batch_.unit(slot), original, batch_.stride);
+    const uint32_t* original = &originals_[slot * size];
+    const float cosine = batch_.kernels.cosine(batch_.unit(slot), original, batch_.stride);
     cost_ += weight * (1 - cosine);
     pull(slot, original, cosine, -weight);
   }
@@ -98,20 +107,22 @@ void Objective::finish() {
     begin += std::exchange(ends[slot], begin + 1);
   }
   for (size_t i = 0; i < linked_; ++i) {
-    terms_[ends[links_[i].slot]++] = {links_[i].row, links_[i].weight};
+    terms_[ends[links_[i].slot]++] = {links_[i].unit, links_[i].weight};
   }
 }
 
-float Objective::gradient(size_t slot, float* out) const {
-  return batch_.kernels.combine(&terms_[starts_[slot]], starts_[slot + 1] - starts_[slot],
-                                batch_.stride, kGradientLimit, out);
+Gradient Objective::gradient(size_t slot, const float* upcoming, uint32_t* out) const {
+  const Sum sum{&terms_[starts_[slot]], starts_[slot + 1] - starts_[slot],
+                masses_[slot] + std::abs(radial_[slot]), kGradientLimit};
+  return batch_.kernels.combine(sum, batch_.stride, upcoming, out);
 }
 
-inline void Objective::pull(uint32_t slot, const float* other, float cosine, float weight) {
+inline void Objective::pull(uint32_t slot, const uint32_t* other, float cosine, float weight) {
   if (slot >= batch_.members) return;
   const float scaled = weight / batch_.lengths[slot];
   links_[linked_++] = {other, scaled, slot};
   radial_[slot] -= scaled * cosine;
+  masses_[slot] += std::abs(scaled);
 }
 
 inline void Objective::pull_both(int32_t a, int32_t b, float cosine, float weight) {

@@ -29,29 +29,30 @@ class Objective {
     const bool has_terms = starts_[slot + 1] - starts_[slot] > 1, has_radial = radial_[slot] != 0;
     return has_terms | has_radial;  // no branch: neither can be predicted
   }
-  // Writes the clipped gradient, and returns its squared length.
-  float gradient(size_t slot, float* out) const;
+  // Writes the clipped gradient. See Kernels::combine.
+  Gradient gradient(size_t slot, const float* upcoming, uint32_t* out) const;
 
  private:
   struct Link {
-    const float* row;
+    const uint32_t* unit;
     float weight;
     uint32_t slot;
   };
 
   // Adds the gradient of weight * cos(slot, other) with respect to the slot's word.
-  void pull(uint32_t slot, const float* other, float cosine, float weight);
+  void pull(uint32_t slot, const uint32_t* other, float cosine, float weight);
   void pull_both(int32_t a, int32_t b, float cosine, float weight);
 
   const Batch& batch_;
   std::vector<Cosines> cosines_;  // by pair
   double cost_ = 0;
   std::vector<float> radial_;  // by slot: the weight of its own direction
+  std::vector<float> masses_;  // by slot: the sum of its other weights' magnitudes
   std::vector<Link> links_;
   size_t linked_ = 0;
   std::vector<uint32_t> starts_;  // of each slot's terms, and then their end
   std::vector<Term> terms_;
-  std::vector<float> originals_;
+  std::vector<uint32_t> originals_;  // by slot: the original directions, as units
 };
 
 }  // namespace lear

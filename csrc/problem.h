@@ -9,7 +9,7 @@ namespace lear {
 enum Kind { kSynonym, kHypernym, kAntonym, kKinds };
 enum class Distance { kD1, kD2, kD3 };  // Eq. 3, 4, 5
 
-constexpr size_t kMaxRound = 128;  // batches
+constexpr size_t kMaxRound = 64;  // batches
 
 struct Pair {
   int32_t left, right;

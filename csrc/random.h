@@ -2,6 +2,7 @@
 // results must not.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -24,7 +25,14 @@ class Random {
 
   template <class T>
   void shuffle(std::vector<T>& items) {
-    for (auto n = items.size(); n > 1; --n) std::swap(items[n - 1], items[below(n)]);
+    // The draws are made a block ahead of the swaps, so that the cache misses overlap.
+    constexpr size_t kBlock = 32;
+    uint32_t draws[kBlock];
+    for (size_t n = items.size(); n > 1;) {
+      const size_t count = n - 1 < kBlock ? n - 1 : kBlock;
+      for (size_t i = 0; i < count; ++i) __builtin_prefetch(&items[draws[i] = below(n - i)]);
+      for (size_t i = 0; i < count; ++i) std::swap(items[--n], items[draws[i]]);
+    }
   }
 
  private:

@@ -96,6 +96,18 @@ const Code kCoarse{4, 0x80808080, round<4>, multiply<add_quads>};
 const Screen kScreen = screen_with(&kFine, &kCoarse);
 }  // namespace vnni
 LEAR_END_TARGET
+#elif defined(__aarch64__)
+LEAR_BEGIN_DOT_PRODUCT
+namespace dotprod {
+LEAR_PANEL("dotprod", 4, 4);
+using baseline::add_pairs, baseline::at_least;
+inline Doubles widen(const float* from) { return baseline::widen(from); }
+LEAR_ADD_SIGNED_QUADS
+#include "screen.inc"
+const Code kCoarse{4, 0, round<4>, multiply<add_signed_quads>};
+const Screen kScreen = screen_with(&kFine, &kCoarse);
+}  // namespace dotprod
+LEAR_END_TARGET
 #endif
 
 }  // namespace
@@ -105,6 +117,8 @@ const Screen& screen_for([[maybe_unused]] Target target) {
   if (target == Target::kAvx512Vnni) return vnni::kScreen;
   if (target == Target::kAvx512) return avx512::kScreen;
   if (target == Target::kAvx2) return avx2::kScreen;
+#elif defined(__aarch64__)
+  if (target == Target::kDotProduct) return dotprod::kScreen;
 #endif
   return baseline::kScreen;
 }

@@ -5,9 +5,13 @@
 #include <string>
 #include <vector>
 
+#if defined(__aarch64__) && defined(__linux__)
+#include <sys/auxv.h>
+#endif
+
 namespace lear {
 
-enum class Target { kBaseline, kAvx2, kAvx512, kAvx512Vnni };
+enum class Target { kBaseline, kAvx2, kAvx512, kAvx512Vnni, kDotProduct };
 
 struct NamedTarget {
   const char* name;
@@ -15,7 +19,7 @@ struct NamedTarget {
 };
 
 // Those that this processor can run, fastest first. VNNI changes no result, so "avx512" takes it
-// where it can, and "avx512bw" is the way to go without.
+// where it can, and "avx512bw" is the way to go without. ARM's "dotprod" changes none either.
 inline std::vector<NamedTarget> available_targets() {
   std::vector<NamedTarget> found;
 #if defined(__x86_64__)
@@ -27,6 +31,10 @@ inline std::vector<NamedTarget> available_targets() {
     }
     found.push_back({"avx2", Target::kAvx2});
   }
+#elif defined(__ARM_FEATURE_DOTPROD) && defined(__aarch64__)  // as on every Apple processor
+  found.push_back({"dotprod", Target::kDotProduct});
+#elif defined(__aarch64__) && defined(__linux__)
+  if (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) found.push_back({"dotprod", Target::kDotProduct});
 #endif
   found.push_back({"baseline", Target::kBaseline});
   return found;

@@ -99,7 +99,8 @@ size_t Trainer::run(size_t rounds) {
     for (size_t batch = next++; batch < size;) {
       const bool early = next + shards <= size;
       const size_t following = early ? next++ : size;
-      worker.batch.ahead = following < size ? lookahead(first + following) : Lookahead();
+      worker.batch.ahead =
+          following < size ? lookahead(first + following) : Lookahead(worker.batch.space);
       costs[first - start + batch] = differentiate(first + batch, worker, gradients_[batch]);
       batch = early ? following : next++;
     }
@@ -130,7 +131,7 @@ std::vector<Trainer::Trace> Trainer::preview() {
 
 Lookahead Trainer::lookahead(size_t step) const {
   const auto [kind, first, count] = steps_[step];
-  return {workers_[0]->batch.space, &pairs_[kind][first], count};
+  return Lookahead(workers_[0]->batch.space, &pairs_[kind][first], count);
 }
 
 void Trainer::find_readers(size_t first_step) {
@@ -180,7 +181,7 @@ double Trainer::differentiate(size_t step, Worker& worker, Gradients& gradients)
 }
 
 void Trainer::descend(Worker& worker, const Readers& readers, Gradients& gradients) {
-  const Batch& batch = worker.batch;
+  Batch& batch = worker.batch;
   std::vector<uint32_t>& order = worker.order;  // the slots, and first those of this batch alone
   order.resize(batch.members);
   size_t alone = 0, others = batch.members;
@@ -195,7 +196,8 @@ void Trainer::descend(Worker& worker, const Readers& readers, Gradients& gradien
     for (size_t i = first; i < end; ++i) {
       if (!worker.objective.moves(order[i])) continue;
       into.rows[into.count] = batch.rows[order[i]];
-      into.squares[into.count] = worker.objective.gradient(order[i], into.of(into.count));
+      into.sizes[into.count] =
+          worker.objective.gradient(order[i], batch.ahead.take(), into.of(into.count));
       ++into.count;
     }
   };

@@ -91,6 +91,15 @@ class OverlapSolver32:
     def solve(
         self, queries: Array, near: Indices, regularisation: float, tolerance: float, /
     ) -> tuple[Array, Array]: ...
+    def blend(
+        self,
+        queries: Array,
+        near: Indices,
+        regularisation: float,
+        tolerance: float,
+        targets: Array,
+        /,
+    ) -> tuple[Array, Array, Array]: ...
 
 class OverlapSolver64(OverlapSolver32): ...
 

@@ -32,9 +32,8 @@ def shortfalls(trainer, weights):
     return np.array(found)
 
 
-def rounding(dim):
-    """The most by which 16-bit rows and 18-bit scores can blur the difference of two cosines."""
-    return 2 * np.sqrt(dim) / 32000 + 2**14 / 32000**2
+# Mining ranks by 8-bit rows. This is about six standard errors of the difference of two cosines.
+ROUNDING = 0.03
 
 
 @pytest.mark.parametrize("kernels", core.kernels())
@@ -46,14 +45,15 @@ def test_mined_negatives_are_the_nearest_or_furthest(monkeypatch, kernels, dim, 
     trainer, weights, _ = native_trainer(
         random_matrix(150, dim), pairs, batch_size=batch_size, random_negatives=0
     )
-    assert shortfalls(trainer, weights).max() <= rounding(dim)
+    found = shortfalls(trainer, weights)
+    assert found.max() < ROUNDING and found.mean() < 0.001
 
 
 @pytest.mark.parametrize("share", [0.2, 0.5, 1])
 def test_the_share_of_random_negatives(share):
     pairs = {kind: random_pairs(3000, 1280, kind) for kind in KINDS}
     trainer, weights, _ = native_trainer(random_matrix(3000, 20), pairs, random_negatives=share)
-    drawn = shortfalls(trainer, weights) > rounding(20)
+    drawn = shortfalls(trainer, weights) > ROUNDING
     assert drawn.mean() == pytest.approx(share, abs=0.02)
 
 

@@ -1,5 +1,7 @@
 """The reference against finite differences, and the native trainer against the reference."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import reference_lear as reference
@@ -69,20 +71,28 @@ def test_the_reference_cost_on_a_worked_example(kind, given, expected):
     assert reference.cost(weights, weights, batch, resolve(given)) == pytest.approx(expected)
 
 
-def follow(original, pairs, epochs=2, **given):
-    """Checks each native round, and each epoch's loss. Returns the trainer and its reference."""
+def follow(original, pairs, epochs=2, mistaken=None, **given):
+    """Checks each native round, and each epoch's loss. Returns the trainer and its reference.
+
+    The reference alone gets the `mistaken` options.
+    """
     trainer, weights, options = native_trainer(original, pairs, **given)
+    options = replace(options, **mistaken or {})
     np.testing.assert_allclose(weights, reference.unit(original), atol=1e-7)
     start, oracle = weights.copy(), reference.AdaGrad(original, options)
+    # Rounding remains where a gradient's terms cancel, as they all do in one dimension.
+    floor = 2e-3 if original.shape[1] == 1 else 3e-4
     for epoch in range(epochs):
         trainer.shuffle(epoch)
         oracle.cost = oracle.pairs = 0
         while batches := trainer.preview():
-            expected = oracle.round(weights, batches)
+            before, expected = weights.copy(), oracle.round(weights, batches)
             trainer.run(1)
-            np.testing.assert_allclose(weights, expected, rtol=1e-5, atol=2e-6)
+            # Directions and gradients are held in 16 bits, so a step has about three digits.
+            error, step = np.linalg.norm(weights - expected), np.linalg.norm(expected - before)
+            assert error < floor + 3e-3 * step, "the step differs"
         assert oracle.pairs == sum(map(len, pairs.values()))
-        assert trainer.loss == pytest.approx(oracle.cost / oracle.pairs, rel=1e-5, abs=1e-5)
+        assert trainer.loss == pytest.approx(oracle.cost / oracle.pairs, rel=1e-4, abs=1e-4)
     assert abs(weights - start).max() > 0.01
     return trainer, oracle
 
@@ -91,6 +101,24 @@ def follow(original, pairs, epochs=2, **given):
 @pytest.mark.parametrize("dim", [3, 33, 300])
 def test_each_cost_with_repeated_words_and_a_short_last_batch(kernels, kind, given, dim):
     follow(random_matrix(12, dim), {kind: random_pairs(12, 23)}, batch_size=10, **LOUD | given)
+
+
+@pytest.mark.parametrize(
+    "name", ["learning_rate", "repel_weight", "entailment_weight", "regularisation"]
+)
+def test_the_tolerance_catches_a_setting_that_is_five_percent_off(name):
+    pairs = {kind: random_pairs(12, 23, kind) for kind in KINDS}
+    follow(random_matrix(12, 33), pairs, batch_size=10, **LOUD)
+    with pytest.raises(AssertionError, match="the step differs"):
+        follow(random_matrix(12, 33), pairs, 2, {name: 1.05 * LOUD[name]}, batch_size=10, **LOUD)
+
+
+@pytest.mark.parametrize("scale", [1e-30, 1e30])
+def test_extreme_rows_fit_the_fixed_point_types(kernels, scale):
+    """A row's whole length is in one value or two, or is spread evenly over all of them."""
+    rows = np.vstack([np.eye(6, 70), -np.eye(6, 70), np.eye(6, 70) - np.eye(6, 70, 1), np.ones(70)])
+    rows = (rows + 0.01 * random_matrix(19, 70)) * scale
+    follow(rows.astype(np.float32), {kind: random_pairs(19, 40, kind) for kind in KINDS}, **LOUD)
 
 
 @pytest.mark.parametrize("dim", [1, 2, 7, 16, 17, 65, 129, 257])

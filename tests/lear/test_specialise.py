@@ -101,7 +101,7 @@ def test_asym_only_orders_lengths_and_rotates_no_hypernym():
     result = trained(matrix, APART, attract_hypernyms=False)
     assert growth(result, APART["hypernyms"]).min() > 1.5
     np.testing.assert_allclose(
-        reference.unit(result[rows]), reference.unit(matrix[rows]), atol=1e-5
+        reference.unit(result[rows]), reference.unit(matrix[rows]), atol=1e-4
     )
 
 

@@ -64,7 +64,7 @@ void check_hardest(const Problem& problem, const Trainer::Trace& trace) {
   for (const Pair& pair : trace.pairs) words.insert(words.end(), {pair.left, pair.right});
   CHECK(trace.negatives.size() == words.size());
   const double sign = trace.kind == kAntonym ? -1 : 1;
-  const double rounding = (2 * std::sqrt(problem.dim) + 1) / 32000;  // of two 16-bit cosines
+  const double rounding = 0.03;  // about six standard errors of two 8-bit cosines
   for (size_t i = 0; i < words.size(); ++i) {
     const int32_t word = words[i], partner = words[i ^ 1], negative = trace.negatives[i];
     CHECK(negative != word && negative != partner);
