@@ -11,7 +11,11 @@ _TABLE = Table()
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--benchmark", action="store_true", help="run the benchmarks")
-    parser.addoption("--whole", action="store_true", help="run the long refinements in full")
+    parser.addoption("--whole", action="store_true", help="run the long cases too")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "whole: a long case, which runs only with --whole")
 
 
 def pytest_report_collectionfinish(config: pytest.Config) -> list[str]:
@@ -22,6 +26,8 @@ def pytest_report_collectionfinish(config: pytest.Config) -> list[str]:
 def pytest_runtest_setup(item: pytest.Item) -> None:
     if not item.config.getoption("--benchmark", False):
         pytest.skip("run `pytest benchmarks --benchmark`")
+    if item.get_closest_marker("whole") and not item.config.getoption("--whole"):
+        pytest.skip("a long case: add --whole")
 
 
 @pytest.hookimpl(wrapper=True)

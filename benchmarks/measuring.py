@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from threadpoolctl import threadpool_limits
 
+from lear_fast.support.native import chosen_kernels
 from lear_fast.support.threads import thread_count
 
 CPUS = thread_count(None)
@@ -34,7 +35,7 @@ def timed(
     prepare: Callable[[], tuple[Any, ...]] = tuple,
     *,
     repeats: int = 5,
-    patience: float = 6,
+    patience: float = 3,
 ) -> tuple[Cost, Any]:
     """The best time of call(*prepare()), and its result. Repeats end after `patience` seconds."""
     times: list[float] = []
@@ -48,6 +49,15 @@ def timed(
         times.append(time.perf_counter() - started)
         peaks.append(_peak())
     return Cost(min(times), peaks[0]), result
+
+
+def limit(ratio: float) -> float | None:
+    """Return a regression limit against BLAS, or None on machines where it is not known to hold.
+
+    The limits were set on two x86 cores. BLAS gains more than our kernels do from many cores, and
+    from matrix units such as Apple's.
+    """
+    return ratio if CPUS <= 4 and chosen_kernels().startswith("avx") else None
 
 
 def best_threads(probe: Callable[[int], object]) -> int:

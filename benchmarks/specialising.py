@@ -54,7 +54,7 @@ def specialise(
     problem: Callable[[], tuple[lf.Vectors, lf.Constraints]] = inputs.problem,
     *,
     repeats: int = 5,
-    patience: float = 6,
+    patience: float = 3,
     **options: Any,
 ) -> Run:
     vectors, constraints = problem()

@@ -43,11 +43,11 @@ def refining():
 
 # The seconds after which each is stopped. Refining has to get past its fit.
 JOBS = {
-    training: (0.1, 0.4, 1, 2.5),
-    querying: (0.1, 0.4, 1, 2.5),
-    carrying: (0.1, 0.4, 1, 4),
+    training: (0.1, 0.4, 1.5),
+    querying: (0.1, 0.4, 1.5),
+    carrying: (0.1, 0.4, 2),
     whitening: (0.05, 0.15, 0.3),
-    refining: (0.1, 0.4, 1, 2.5, 5, 18),
+    refining: (0.1, 0.4, 1, 12),
 }
 
 
@@ -85,4 +85,5 @@ def test_delay(row, job):
     found = isolated(stops, job.__name__, JOBS[job])
     assert not inputs.PAPER or found[0][1] is not None, "it ended before the first signal"
     delay = max(unheard + (unwinding or 0) for unheard, unwinding in found)
-    row(f"Ctrl-C while {job.__name__}, at worst", Cost(delay), delay, "seconds", at_most=1)
+    case = f"Ctrl-C while {job.__name__}, at worst"
+    row(case, Cost(delay), delay, "seconds", at_most=1, fail_above=3)

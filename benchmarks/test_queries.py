@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 import reference_search as reference
 from baselines import matmul
-from measuring import CPUS, isolated, timed
+from measuring import CPUS, isolated, limit, timed
 from threadpoolctl import threadpool_limits
 
 import lear_fast as lf
 from lear_fast.space.queries import KINDS
 
-COUNT, K = 2000, 10
+COUNT, K = inputs.size(2000, 200), 10
 CHECKED = 2
 TIMED = ("hypernyms", "parents")
 
@@ -93,7 +93,8 @@ def test_many_queries(row, path):
         cost, answers = isolated(ours, path, kind, False)
         scores = [[score for _, score in answer] for answer in answers[:CHECKED]]
         np.testing.assert_allclose(scores, isolated(exact, path, kind), atol=1e-12)
-        row(f"{COUNT:,} {kind}", cost, cost.seconds / bare.seconds, "x the product", at_most=1)
+        ratio = cost.seconds / bare.seconds
+        row(f"{COUNT:,} {kind}", cost, ratio, "x the product", at_most=1, fail_above=limit(1.5))
         row("  the same", None, cost.seconds / peer.seconds, "x faiss", at_most=1)
 
 
@@ -102,4 +103,5 @@ def test_one_query(row, path):
     row("matrix @ q", bare)
     for kind in TIMED:
         cost = isolated(ours, path, kind, True)[0]
-        row(f"{kind} of one word", cost, cost.seconds / bare.seconds, "x matrix @ q", at_most=1.3)
+        ratio = cost.seconds / bare.seconds
+        row(f"{kind} of one word", cost, ratio, "x matrix @ q", at_most=1.3, fail_above=limit(2.5))

@@ -5,7 +5,7 @@ from functools import partial
 import inputs
 import numpy as np
 import pytest
-from measuring import CPUS, MB, best_threads, isolated, timed
+from measuring import CPUS, MB, best_threads, isolated, limit, timed
 from threadpoolctl import threadpool_limits
 
 import lear_fast as lf
@@ -18,7 +18,6 @@ START, N, K, DIM, WORDS = (
 )
 COUNTS = (WORDS // 5, WORDS)
 COMPARED = 300  # scikit-learn places only so many
-RELEASED_PEAK = 1012 * MB  # of the first release, in whitening the GloVe set
 
 
 def points(size):
@@ -107,17 +106,20 @@ def test_scikit_learn(row, default):
     row(f"fit N={N:,}, k={K}, d={DIM}: scikit-learn", their_fit)
     for metric, (fit, _, _) in {"Euclidean": euclidean, "geodesic": default}.items():
         ratio = their_fit.seconds / fit.seconds
-        row(f"  lear_fast, {metric}", fit, ratio, "x as fast", at_least=25)
+        row(f"  lear_fast, {metric}", fit, ratio, "x as fast", at_least=25, fail_below=limit(10))
     for count, cost in zip(COUNTS, euclidean[1], strict=True):
         theirs = their_transform.scaled(count / COMPARED)
         row(f"transform {count:,} words: scikit-learn, scaled from {COMPARED}", theirs)
-        row("  lear_fast", cost, theirs.seconds / cost.seconds, "x as fast", at_least=150)
+        ratio = theirs.seconds / cost.seconds
+        row("  lear_fast", cost, ratio, "x as fast", at_least=150, fail_below=limit(40))
 
 
+@pytest.mark.whole
 def test_large_window(row, default):
     fit, (_, transform), found = isolated(ours, 2 * N - 1, 2 * K, "geodesic")
     assert np.corrcoef(found.ravel(), default[2].ravel())[0, 1] > 0.8
-    row(f"fit N={2 * N - 1:,}, k={2 * K:,}", fit, fit.peak / (1000 * MB), "of 1 GB", at_most=1)
+    case = f"fit N={2 * N - 1:,}, k={2 * K:,}"
+    row(case, fit, fit.peak / (1000 * MB), "of 1 GB", at_most=1, fail_above=1.2)
     ratio = transform.seconds / default[1][1].seconds
     row(f"  transform {WORDS:,} words", transform, ratio, f"x the time at N={N:,}")
 
@@ -129,12 +131,13 @@ def test_geodesics(row):
         cost, found = isolated(geodesics, threads)
         np.testing.assert_allclose(found, expected, rtol=1e-12)
         ratio = theirs.seconds / cost.seconds
-        row(f"  lear_fast, threads={threads}", cost, ratio, "x as fast", at_least=1)
+        row(f"  lear_fast, threads={threads}", cost, ratio, "x as fast", at_least=1, fail_below=0.6)
 
 
 def test_whiten_all(row, whitening):
     (cost, words, found), (theirs, expected) = whitening, isolated(whiten_in_numpy)
     np.testing.assert_allclose(found, expected, atol=1e-3)
     row(f"whiten all {words:,} words: plain NumPy in float32", theirs)
-    row("  lear_fast", cost, theirs.seconds / cost.seconds, "x as fast", at_least=1)
-    row("  its memory", None, cost.peak / RELEASED_PEAK, "x the first release's", at_most=1)
+    ratio = theirs.seconds / cost.seconds
+    row("  lear_fast", cost, ratio, "x as fast", at_least=1, fail_below=limit(0.4))
+    row("  its memory", None, cost.peak / theirs.peak, "x NumPy's", at_most=0.8, fail_above=1)

@@ -5,25 +5,27 @@ from functools import partial
 
 import inputs
 import pytest
-from measuring import isolated
+from measuring import isolated, limit
 from specialising import specialise
 
 SHAPE_WORDS, SHAPE_PAIRS = (54_000, 300_000) if inputs.PAPER else (2000, 10_000)
 WORDS, PAIRS = (200_000, 1_000_000) if inputs.PAPER else (4000, 20_000)
 
 
-@pytest.mark.parametrize("batch_size", [32, 128, 512])
-@pytest.mark.parametrize("dim", [50, 300, 768, 1536])
+@pytest.mark.parametrize("batch_size", [32, 128, pytest.param(512, marks=pytest.mark.whole)])
+@pytest.mark.parametrize("dim", [50, 300, 768, pytest.param(1536, marks=pytest.mark.whole)])
 def test_shape(row, rate, dim, batch_size):
     problem = partial(inputs.synthetic, SHAPE_WORDS, SHAPE_PAIRS, dim)
-    run = isolated(specialise, problem, epochs=1, batch_size=batch_size, patience=2)
+    run = isolated(specialise, problem, epochs=1, batch_size=batch_size, patience=1)
     assert run.pairs > 0.9 * SHAPE_PAIRS
     case = f"{run.pairs:,} synthetic pairs, {dim}-d, batches of {batch_size}"
     ratio = run.floor(rate) / run.training.seconds
-    target = 0.5 if dim >= 300 else None  # below that, mining is a small part of the work
-    row(case, run.training, ratio, "of the floor's speed", at_least=target)
+    # With short vectors, mining is a small part of the work.
+    bounds = {"at_least": 0.6, "fail_below": limit(0.2)} if dim >= 300 else {}
+    row(case, run.training, ratio, "of the floor's speed", **bounds)
 
 
+@pytest.mark.whole
 def test_ten_times_the_size(row):
     needed = 3 * 10 * WORDS * 300 * 4
     if os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") < needed:
@@ -48,4 +50,11 @@ def test_ten_times_the_size(row):
         ("training time per pair", large.training.seconds, small.training.seconds),
         ("peak memory per pair", large.call.peak, small.call.peak),
     ]:
-        row(f"  {name}", None, after / before / growth, "x the smaller's", at_most=1.2)
+        row(
+            f"  {name}",
+            None,
+            after / before / growth,
+            "x the smaller's",
+            at_most=1.2,
+            fail_above=2.5,
+        )

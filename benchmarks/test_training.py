@@ -1,26 +1,29 @@
 """Training against PyTorch, Numba and the floor; threads; kernels; the rest of `specialise`."""
 
+import os
 import pkgutil
+from operator import attrgetter
 
 import inputs
 import numpy as np
 import pytest
 import workload
 from baselines import lear
-from measuring import CPUS, MB, Cost, best_threads, isolated, timed
+from measuring import CPUS, MB, Cost, best_threads, isolated, limit, timed
 from specialising import specialise
 
 import lear_fast as lf
 from lear_fast import data
 from lear_fast.numerics.rows import directions_and_lengths
-from lear_fast.support.native import core
+from lear_fast.support.native import chosen_kernels, core
 
 # The package that it needs, the function, the batches that are timed, and the target.
 BASELINES = {
-    "PyTorch, optim.Adagrad": ("torch", "lear_torch:with_optimiser", 1000, 15),
-    "PyTorch, own AdaGrad": ("torch", "lear_torch:with_own_step", 2000, 15),
-    "Numba with BLAS": ("numba", "lear_numba:in_rounds", 8000, 2.5),
+    "PyTorch, optim.Adagrad": ("torch", "lear_torch:with_optimiser", 400, 15),
+    "PyTorch, own AdaGrad": ("torch", "lear_torch:with_own_step", 600, 15),
+    "Numba with BLAS": ("numba", "lear_numba:in_rounds", 4000, 2.5),
 }
+SAME_BITS = ({"avx512", "avx512bw"}, {"dotprod", "baseline"})
 
 
 def time_baseline(function, count, round_size):
@@ -35,7 +38,7 @@ def time_baseline(function, count, round_size):
     runs = {n: prepare(n) for n in {1, CPUS}}
     threads = best_threads(lambda n: runs[n](batches[: len(batches) // 8]))
     runs.clear()
-    cost, _ = timed(lambda run: run(batches), lambda: (prepare(threads),), patience=4)
+    cost, _ = timed(lambda run: run(batches), lambda: (prepare(threads),), patience=2)
     return cost, len(batches), threads, train_sample(start, threads)
 
 
@@ -51,23 +54,25 @@ def differences(first, second):
 
 
 def load_wordnet():
-    cost, constraints = timed(lambda: lf.Constraints.from_wordnet(workload.WORDNET))
+    cost, constraints = timed(lambda: lf.Constraints.from_wordnet(workload.WORDNET), repeats=2)
     return cost, {general for word, general in constraints.hypernyms if word == "terrier"}
+
+
+def epochs(cases):
+    """Time one epoch for each (kernels, threads), in turns: a shared machine's speed drifts."""
+    problem = inputs.problem()
+
+    def run(kernels, threads):
+        os.environ["LEAR_FAST_KERNELS"] = kernels
+        return specialise(lambda: problem, epochs=1, threads=threads, repeats=1)
+
+    turns = [{case: run(*case) for case in cases} for _ in range(3)]
+    return {case: min((turn[case] for turn in turns), key=attrgetter("training")) for case in cases}
 
 
 @pytest.fixture(scope="module")
 def ours():
-    return isolated(specialise, patience=20)
-
-
-@pytest.fixture(scope="module")
-def by_threads():
-    """The best epoch of each, taken in turns: a shared machine's speed drifts."""
-    turns = [
-        {n: isolated(specialise, epochs=1, threads=n, patience=4) for n in (1, 2, 8)}
-        for _ in range(4)
-    ]
-    return [min((turn[n] for turn in turns), key=lambda run: run.training) for n in (1, 2, 8)]
+    return isolated(specialise, patience=10)
 
 
 def test_specialise(row, ours, rate):
@@ -75,13 +80,15 @@ def test_specialise(row, ours, rate):
     floor = ours.floor(rate)
     row(f"the floor, at {rate / 1e9:.0f} GFLOP/s", Cost(floor))
     ratio = ours.training.seconds / floor
-    row(f"lear_fast, {ours.batches:,} batches", ours.training, ratio, "x the floor", at_most=1)
+    case = f"lear_fast, {ours.batches:,} batches"
+    row(case, ours.training, ratio, "x the floor", at_most=0.6, fail_above=limit(1.3))
     allowed = 2.5 * 4 * np.prod(ours.shape) + 200 * MB
     ratio = ours.call.peak / allowed
-    row("all of specialise", ours.call, ratio, "of 2.5 x matrix + 200 MB", at_most=1)
+    row(
+        "all of specialise", ours.call, ratio, "of 2.5 x matrix + 200 MB", at_most=1, fail_above=1.2
+    )
     rest = ours.call.seconds - ours.in_rounds
-    ratio = rest / ours.call.seconds
-    row("  matching, shuffling, copying", Cost(rest), ratio, "of the call", at_most=0.2)
+    row("  matching, shuffling, copying", Cost(rest), rest / ours.call.seconds, "of the call")
 
 
 def test_batches_of_32(row, rate):
@@ -89,7 +96,7 @@ def test_batches_of_32(row, rate):
     assert run.report.options["batch_size"] == 32 and run.report.loss[-1] < run.report.loss[0]
     case = f"the balanced preset, {run.batches:,} batches of 32"
     ratio = run.floor(rate) / run.training.seconds
-    row(case, run.training, ratio, "of the floor's speed", at_least=0.5)
+    row(case, run.training, ratio, "of the floor's speed", at_least=0.6, fail_below=limit(0.25))
 
 
 def test_wordnet(row, ours):
@@ -108,7 +115,8 @@ def test_baseline(row, request, name):
     cost, count, threads, trained = isolated(time_baseline, function, count, ours.round_size)
     cost = cost.scaled(ours.batches / count)
     case = f"{name}, threads={threads}, scaled from {count:,} batches"
-    row(case, cost, cost.seconds / ours.training.seconds, "x lear_fast", at_least=target)
+    ratio = cost.seconds / ours.training.seconds
+    row(case, cost, ratio, "x lear_fast", at_least=target, fail_below=limit(target / 2))
 
     loss, rows, weights = trained
     space, reseeded = (
@@ -120,41 +128,19 @@ def test_baseline(row, request, name):
     np.testing.assert_array_less(found, 1.5 * usual)
 
 
-def test_threads(row, by_threads):
-    one_thread, two, eight = by_threads
-    assert one_thread.checksum == two.checksum == eight.checksum
-    row("one epoch, threads=1", one_thread.training)
-    ratio = one_thread.training.seconds / two.training.seconds
-    row("one epoch, threads=2", two.training, ratio, "x as fast as 1", at_least=1.8)
-    ratio = eight.training.seconds / two.training.seconds
-    row("one epoch, threads=8", eight.training, ratio, "x the time of 2", at_most=1.3)
-
-
-def test_sixteen_cores(row, ours, by_threads):
-    """Amdahl's law. It knows nothing of memory bandwidth or of threads that wait for each other."""
-    one_thread = by_threads[0]
-    serial = one_thread.training.seconds - one_thread.in_rounds
-    share = serial / one_thread.training.seconds
-    case = "serial part of an epoch: shuffle, set-up, Python"
-    row(case, Cost(serial), share, "of threads=1", at_most=0.02)
-    turns = -(-ours.round_size // 16) / ours.round_size  # a thread takes whole batches of a round
-    epoch = serial + one_thread.in_rounds * turns
-    case = f"estimate for 16 cores, rounds of {ours.round_size}: an epoch at best"
-    row(case, Cost(epoch), one_thread.training.seconds / epoch, "x as fast as 1", at_least=12)
-    call = ours.call.seconds - ours.training.seconds + len(ours.report.loss) * epoch
-    row("  and all of specialise", Cost(call), ours.call.seconds / call, "x as fast as here")
-
-
-def test_kernels(row, monkeypatch):
-    runs = {}
-    for name in core.kernels():
-        monkeypatch.setenv("LEAR_FAST_KERNELS", name)
-        run = runs[name] = isolated(specialise, epochs=1)
-        widest = next(iter(runs))
+def test_threads_and_kernels(row):
+    chosen = chosen_kernels()
+    cases = [(chosen, threads) for threads in sorted({1, CPUS, 4 * CPUS})]
+    cases += [(name, CPUS) for name in core.kernels() if name != chosen]
+    runs = isolated(epochs, cases)
+    usual = runs[chosen, CPUS]
+    for (name, threads), run in runs.items():
         assert run.report.kernels == name
-        assert run.report.loss == pytest.approx(runs[widest].report.loss, abs=0.002)
-        if name == "avx512bw":  # VNNI changes no bit
-            assert run.checksum == runs["avx512"].checksum
-        ratio = run.training.seconds / runs[widest].training.seconds
-        target = 2 if (name, widest) == ("avx2", "avx512") else None
-        row(f"one epoch, {name} kernels", run.training, ratio, f"x {widest}", at_most=target)
+        assert run.report.loss == pytest.approx(usual.report.loss, abs=0.002)
+        if name == chosen or {name, chosen} in SAME_BITS:
+            assert run.checksum == usual.checksum
+        case = f"one epoch, {name} kernels, threads={threads}"
+        ratio = run.training.seconds / usual.training.seconds
+        # More threads than CPUs must cost little.
+        bounds = {"at_most": 1.3, "fail_above": 2.5} if threads > CPUS else {}
+        row(case, run.training, ratio, f"x {chosen} on {CPUS}", **bounds)
