@@ -71,16 +71,18 @@ def write(path: PathLike, kind: str, state: State) -> None:
                 npy.write(member, np.ascontiguousarray(array))
 
 
-def read(path: PathLike, kind: str, build: Callable[[State], Stored]) -> Stored:
+def read(
+    path: PathLike, kind: str, build: Callable[[State], Stored], limit: int | None = None
+) -> Stored:
     """Load a state and return `build(state)`, which must validate what native code relies on."""
-    state = _state(path, kind, None)
+    state = _state(path, kind, limit)
     try:
         return build(state)
     except NewerVersionError as error:
         raise FileError(path, str(error)) from None
     except _MALFORMED as error:
-        problem = f"the model is damaged ({printable(error)}): save it again"
-        raise FileError(path, problem) from None
+        what = "it" if kind == "vectors" else "the model"
+        raise FileError(path, f"{what} is damaged ({printable(error)}): save it again") from None
 
 
 def vectors_state(contents: Contents) -> State:
@@ -100,13 +102,7 @@ def vectors_contents(state: State, limit: int | None = None) -> Contents:
 
 def read_vectors(path: PathLike, limit: int | None) -> Contents:
     """Read saved vectors, or only the vectors of a saved Specialiser."""
-    state = _state(path, "vectors", limit)
-    try:
-        return vectors_contents(state, limit)
-    except NewerVersionError as error:
-        raise FileError(path, str(error)) from None
-    except _MALFORMED as error:
-        raise _damaged(path, error) from None
+    return read(path, "vectors", partial(vectors_contents, limit=limit), limit)
 
 
 def _without_arrays(value: Any, arrays: dict[str, Array], keys: tuple[str, ...] = ()) -> Any:
@@ -129,8 +125,7 @@ def _state(path: PathLike, kind: str, limit: int | None) -> State:
                 *keys, last = name.split(".")
                 # Version 1 named a member by its last key alone.
                 with archive.open(f"{name if header['format_version'] > 1 else last}.npy") as file:
-                    chunks = iter(partial(file.read, CHUNK), b"")
-                    array = npy.read_array(path, chunks, limit, exact=True)[0]
+                    array = npy.read_array(path, file, limit, exact=True)[0]
                 reduce(getitem, keys, header)[last] = array
         return {key: value for key, value in header.items() if key not in _OWN_KEYS}
     except FileError:
@@ -138,7 +133,8 @@ def _state(path: PathLike, kind: str, limit: int | None) -> State:
     except (*DAMAGE, *_MALFORMED, RuntimeError, OSError) as error:
         if is_from_system(error):
             raise
-        raise _damaged(path, error) from None
+        problem = f"it is cut short, damaged or not .npz ({printable(error)})"
+        raise FileError(path, f"{problem}: fetch or save it again") from None
 
 
 def _header(path: PathLike, archive: zipfile.ZipFile) -> State:
@@ -172,11 +168,6 @@ def _from_version_1(header: State) -> State:
         parts = ("anchors", "directions", "lengths", "slope")
         header["arrays"] += [f"model.carrier.{part}" for part in parts]
     return header
-
-
-def _damaged(path: PathLike, error: Exception) -> FileError:
-    problem = f"it is cut short, damaged or not .npz ({printable(error)}): fetch or save it again"
-    return FileError(path, problem)
 
 
 def _too_large(path: PathLike) -> FileError:

@@ -16,7 +16,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
-from ..support.messages import preview, printable, quoted
+from ..support.messages import preview, printable, quoted, warn
 from .gzip_reader import GzipReader
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -39,6 +39,22 @@ class FileError(ValueError):
     def __str__(self) -> str:
         path, problem, line = self.args
         return f"{printable(path)}{'' if line is None else f', line {line}'}: {problem}"
+
+
+@contextmanager
+def errors_in(path: PathLike) -> Iterator[None]:
+    """Add the file's name to a ValueError from code that sees only its contents."""
+    try:
+        yield
+    except FileError:
+        raise
+    except ValueError as error:
+        raise FileError(path, str(error)) from None
+
+
+def warn_about(path: PathLike, problem: str, line: int | None = None) -> None:
+    """Issue a warning that names the file and, if known, the line."""
+    warn(str(FileError(path, problem, line)))
 
 
 def as_path(path: Any) -> Path:
@@ -110,33 +126,40 @@ def _open_member(path: Path, archive: zipfile.ZipFile, member: str | None) -> An
         raise FileError(path, f"{error}: unpack it first") from None
 
 
-def text_lines(path: PathLike, encoding: str | None, newline: str | None = None) -> Iterator[str]:
+def text_lines(path: PathLike, encoding: str | None, member: str | None = None) -> Iterator[str]:
     """Yield the lines of a text file, including their line endings."""
-    with reading(path) as stream:
-        yield from decode_lines(path, stream, encoding, newline)
+    with reading(path, member) as stream:
+        yield from (line for _, line in decode(path, stream, encoding))
 
 
-def decode_lines(
-    path: PathLike, stream: io.BufferedIOBase, encoding: str | None, newline: str | None
-) -> Iterator[str]:
-    remedy = "give the encoding it was saved in, such as encoding='cp1252' or encoding='utf-16'"
-    number = 0
+def decode(
+    path: PathLike,
+    stream: io.BufferedIOBase,
+    encoding: str | None,
+    *,
+    size: int = 0,
+    newline: str | None = None,
+    max_line: int = MAX_LINE,
+) -> Iterator[tuple[int, str]]:
+    """Yield each line, or each run of whole lines of over `size` characters, with its number."""
+    number = 1
     # Bad bytes are let through as surrogates, so that the error can name their line.
-    text = io.TextIOWrapper(stream, codec(encoding), "surrogateescape", newline)  # type: ignore[type-var]
-    try:
-        while line := text.readline(MAX_LINE + 1):
-            number += 1
-            if len(line) > MAX_LINE:
-                raise line_too_long(path, number)
-            if "\0" in line:
-                raise UnicodeError
-            line.encode()
-            yield line
-    except UnicodeError:
-        problem = f"this is not {encoding or 'UTF-8'} text: {remedy}"
-        raise FileError(path, problem, max(number, 1)) from None
-    finally:
-        text.close()
+    with io.TextIOWrapper(stream, codec(encoding), "surrogateescape", newline) as text:  # type: ignore[type-var]
+        try:
+            while block := (start := text.read(size)) + text.readline(max_line + 1):
+                if len(block) - start.rfind("\n") - 1 > max_line:
+                    raise line_too_long(path, number + start.count("\n"))
+                block.replace("\0", "\ud800").encode()  # fails on a null or a surrogate
+                yield number, block
+                number += start.count("\n") + 1
+        except UnicodeError as error:
+            if isinstance(error, UnicodeEncodeError):
+                number += error.object.count("\n", 0, error.start)
+            problem = (
+                f"this is not {encoding or 'UTF-8'} text: give the encoding it was saved in, "
+                "such as encoding='cp1252' or encoding='utf-16'"
+            )
+            raise FileError(path, problem, number) from None
 
 
 class ChunkStream(io.RawIOBase):
@@ -156,6 +179,7 @@ class ChunkStream(io.RawIOBase):
 
 
 def word_list(path: PathLike, encoding: str | None) -> Iterator[str]:
+    """Yield the lines that are not blank, stripped."""
     return filter(None, (line.strip(" \t\r\n") for line in text_lines(path, encoding)))
 
 

@@ -4,8 +4,8 @@ import configparser
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..support.messages import preview, printable, quoted, warn
-from .files import FileError, PathLike, text_lines
+from ..support.messages import preview, printable, quoted
+from .files import FileError, PathLike, text_lines, warn_about
 
 _METRICS = {"metric_1": "d1", "metric_2": "d2", "metric_3": "d3"}
 
@@ -65,7 +65,7 @@ class _Settings:
     def warn_of_unused(self) -> None:
         present = ((name, key) for name in self._parser.sections() for key in self._parser[name])
         if unused := [key for name, key in present if (name, key) not in self._used]:
-            warn(f"{printable(self._path)}: these settings have no effect: {preview(unused, 10)}")
+            warn_about(self._path, f"these settings have no effect: {preview(unused, 10)}")
 
     def invalid(self, key: str, value: object, wanted: str) -> FileError:
         return FileError(self._path, f"{key} is {quoted(value)}: give {wanted}")

@@ -2,10 +2,9 @@
 
 import io
 import math
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Sequence
 from tokenize import TokenError
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from numpy.lib import format as layout
@@ -18,14 +17,16 @@ from .files import CHUNK, FileError, PathLike
 
 
 def read_array(
-    path: PathLike, chunks: Iterator[bytes], limit: int | None = None, *, exact: bool = False
+    path: PathLike, stream: IO[bytes], limit: int | None = None, *, exact: bool = False
 ) -> tuple[Array, int]:
     """Return the first `limit` rows and the total row count. Rows are float32 unless `exact`."""
-    head = io.BytesIO(next(chunks, b""))
     try:
-        short = layout.read_magic(head) == (1, 0)
+        short = layout.read_magic(stream) == (1, 0)
         reader = layout.read_array_header_1_0 if short else layout.read_array_header_2_0
-        shape, fortran, dtype = reader(head)
+        # NumPy would read as much as the header claims to have, before it checks that.
+        prefix = stream.read(2 if short else 4)
+        head = prefix + stream.read(min(int.from_bytes(prefix, "little"), CHUNK))
+        shape, fortran, dtype = reader(io.BytesIO(head))
     except (ValueError, TokenError) as error:
         raise FileError(path, f"this is not a NumPy array ({printable(error)})") from None
     if dtype.kind not in "fiu" + "b" * exact or min(shape, default=-1) < 0:
@@ -35,20 +36,26 @@ def read_array(
     total_rows, kept = shape[0], dtype.newbyteorder("=") if exact else np.dtype(np.float32)
     if limit is not None and not fortran:
         shape = (min(limit, total_rows), *shape[1:])
-    wanted, values, rest = math.prod(shape), bytearray(), b""
-    for chunk in chain([head.read()], chunks):
-        data = rest + chunk
-        count = min(len(data) // dtype.itemsize, wanted - len(values) // kept.itemsize)
-        with np.errstate(over="ignore"):
-            values += np.frombuffer(data, dtype, count).astype(kept, copy=False).data
-        if len(values) == kept.itemsize * wanted:
-            array = np.frombuffer(values, kept)
-            return array.reshape(shape, order="F" if fortran else "C")[:limit], total_rows
-        rest = data[count * dtype.itemsize :]
-    found = len(values) // kept.itemsize // math.prod(shape[1:])
-    raise FileError(
-        path, f"the header says {total_rows:,} rows and there are {found:,}: fetch it again"
+    values = read_values(
+        stream, dtype, math.prod(shape), lambda block: block.astype(kept, copy=False)
     )
+    if len(values) < math.prod(shape):
+        found = len(values) // math.prod(shape[1:])
+        problem = f"the header says {total_rows:,} rows and there are {found:,}: fetch it again"
+        raise FileError(path, problem)
+    return values.reshape(shape, order="F" if fortran else "C")[:limit], total_rows
+
+
+def read_values(
+    stream: IO[bytes], dtype: np.dtype[Any], count: int, convert: Callable[[Array], Array]
+) -> Array:
+    """Read and convert `count` numbers, a block at a time. A short stream gives fewer."""
+    values, left = bytearray(), count * dtype.itemsize
+    while left and (data := stream.read(min(CHUNK, left))):
+        left -= len(data)
+        with np.errstate(over="ignore"):
+            values += convert(np.frombuffer(data, dtype, len(data) // dtype.itemsize)).data
+    return np.frombuffer(values, convert(np.empty(0, dtype)).dtype)
 
 
 def check_words(path: PathLike, words: Sequence[Word]) -> None:

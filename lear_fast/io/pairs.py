@@ -14,7 +14,7 @@ import numpy as np
 from .._texts import number_pairs
 from ..numerics.rows import Indices
 from ..support.messages import preview, printable, quoted, warn
-from .files import FileError, PathLike, plain_suffix
+from .files import FileError, PathLike, plain_suffix, warn_about
 from .sources import Source
 from .table import delimited, schemas, values
 from .table.header import find_column, find_header, has_names, is_index, names_of
@@ -69,7 +69,7 @@ def warn_of_false_pairs(place: PathLike, count: int, column: str = "their value"
     """Report the pairs that were left out because a score or a flag denies them."""
     if count:
         problem = f"{count:,} pairs were left out, as {column} is false, zero or negative"
-        warn(f"{printable(place)}: {problem}. To keep them, give only the words")
+        warn_about(place, f"{problem}. To keep them, give only the words")
 
 
 def read(table: Table, relation: str, columns: Columns) -> Pairs:

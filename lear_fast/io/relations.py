@@ -8,7 +8,7 @@ import numpy as np
 
 from ..support.messages import preview, printable, warn
 from . import pairs, taxonomy
-from .files import FileError, PathLike
+from .files import FileError, PathLike, warn_about
 from .pairs import Columns, Pairs
 from .sources import Source
 from .table import frames, reader, schemas
@@ -101,9 +101,10 @@ def _of_builder(builder: TaxonomyBuilder, path: PathLike, relation: str) -> Pair
     if builder.layout == traversal.NESTED_KEYS and set(builder.parents.texts) <= set(
         builder.labels
     ):
-        warn(
-            f"{printable(path)}: each key was taken for the parent of the words in its list: if "
-            "those are its hypernyms, load the file yourself and pass the dict"
+        warn_about(
+            path,
+            "each key was taken for the parent of the words in its list: if "
+            "those are its hypernyms, load the file yourself and pass the dict",
         )
     return of_hierarchy(builder.build(path), "label")[relation]
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..support.messages import preview, quoted
 from . import taxonomy
-from .files import FileError
+from .files import FileError, errors_in
 from .sources import Source
 from .table import delimited, frames, reader, schemas, values
 from .table.header import MAX_TITLE_ROWS, find_column, find_header, is_index
@@ -255,10 +255,8 @@ def _text_column(found: TextTable, definitions: list[int]) -> int:
 def _find(found: TextTable, wanted: str) -> int:
     if columns := find_columns(found.names, (re.escape(normalise(wanted)),)):
         return columns[0]
-    try:
+    with errors_in(found.table.source):
         return find_column(wanted, found.names, len(found.columns))
-    except ValueError as error:
-        raise FileError(found.table.source, str(error)) from None
 
 
 def _ambiguous(found: TextTable, columns: list[int], what: str, option: str) -> FileError:

@@ -1,7 +1,6 @@
 """The data-frame adapter: pandas, polars, pyarrow and whatever else narwhals supports."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 from ..files import PathLike
@@ -49,16 +48,6 @@ def lists_of(frame: Any, *, index: bool = False) -> tuple[list[Any], list[list[A
     """Return `columns_of` a frame as lists of Python values."""
     names, columns = columns_of(frame, index=index)
     return names, [column.to_list() for column in columns]
-
-
-def range_index(schema: Any) -> tuple[str, range] | None:
-    """Return a named pandas RangeIndex, which an Arrow schema holds only as metadata."""
-    with suppress(ValueError, TypeError, LookupError):  # absent, or not what pandas writes
-        [index] = schema.pandas_metadata["index_columns"]
-        numbers = range(index["start"], index["stop"], index["step"])
-        if index["name"] is not None:
-            return str(index["name"]), numbers
-    return None
 
 
 def to_table(source: PathLike, names: Sequence[Any], columns: list[list[Any]]) -> Table:

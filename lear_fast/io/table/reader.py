@@ -1,8 +1,13 @@
 """Opening a text file, a workbook or a Parquet file as a table."""
 
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import IO, Any
+
 from ...support.checks import import_extra
 from ...support.messages import printable
-from ..files import FileError
+from ..files import FileError, PathLike, is_from_system
 from ..sources import Source, check_expansion
 from . import delimited, excel, frames
 from .rows import Table
@@ -28,20 +33,37 @@ def open_table(source: Source, sheet: str | int | None = None) -> Table:
     return _read_parquet(source) if source.suffix == ".parquet" else delimited.read(source)
 
 
-def _read_parquet(source: Source) -> Table:
+@contextmanager
+def open_parquet(path: PathLike, stream: IO[bytes]) -> Iterator[Any]:
+    """Yield a pyarrow ParquetFile, and report its errors as damage to the file."""
     arrow, parquet = (import_extra(name, "parquet") for name in ("pyarrow", "pyarrow.parquet"))
-    data = source.data()
     try:
-        file = parquet.ParquetFile(arrow.BufferReader(data))
+        yield parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+    except (arrow.ArrowException, OSError) as error:
+        if is_from_system(error) or isinstance(error, MemoryError):
+            raise
+        problem = f"it is cut short, damaged or not Parquet ({printable(error)[:200]})"
+        raise FileError(path, f"{problem}: fetch it again") from None
+
+
+def range_index(file: Any) -> tuple[str, range] | None:
+    """Return a named pandas RangeIndex, which a Parquet file holds only as metadata."""
+    with suppress(ValueError, TypeError, LookupError):  # absent, or not what pandas writes
+        [index] = file.schema_arrow.pandas_metadata["index_columns"]
+        numbers = range(index["start"], index["stop"], index["step"])
+        if index["name"] is not None and len(numbers) == file.metadata.num_rows:
+            return str(index["name"]), numbers
+    return None
+
+
+def _read_parquet(source: Source) -> Table:
+    data = source.data()
+    with open_parquet(source.path, io.BytesIO(data)) as file:
         groups = list(map(file.metadata.row_group, range(file.num_row_groups)))
         # A run of one value takes no room in the file, but a pointer for each cell here.
         cells = sum(g.column(i).num_values for g in groups for i in range(g.num_columns))
         check_expansion(source.path, len(data), sum(g.total_byte_size for g in groups) + 8 * cells)
         names, columns = frames.lists_of(file.read(use_threads=False))
-    except (arrow.ArrowException, OSError) as error:
-        problem = f"this is not a readable Parquet file ({printable(error)[:200]})"
-        raise FileError(source.path, f"{problem}: fetch it again") from None
-    index = frames.range_index(file.schema_arrow)
-    if index and len(index[1]) == file.metadata.num_rows:
+    if index := range_index(file):
         names, columns = [index[0], *names], [list(index[1]), *columns]
     return frames.to_table(source.path, names, columns)

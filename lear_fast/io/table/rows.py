@@ -6,8 +6,8 @@ from itertools import chain, compress
 from typing import NamedTuple, TypeAlias
 
 from ..._texts import any_starts
-from ...support.messages import printable, quoted, warn
-from ..files import FileError, PathLike
+from ...support.messages import quoted
+from ..files import FileError, PathLike, warn_about
 from . import values
 
 SAMPLE = 1000  # the number of rows that are available before the table is read
@@ -190,7 +190,7 @@ class Table:
 
     def warn(self, message: str, line: int | None = None) -> None:
         """Issue a warning that names the file and the line."""
-        warn(f"{printable(self.source)}{f', line {line}' if line else ''}: {message}")
+        warn_about(self.source, message, line)
 
 
 def rows_of(part: Row | Block) -> Iterable[Row]:

@@ -14,9 +14,9 @@ import numpy as np
 from ..._texts import Index
 from ...numerics.graphs import first_occurrences, in_cycles
 from ...numerics.rows import Array, Indices
-from ...support.messages import preview, printable, quoted, warn
+from ...support.messages import preview, quoted
 from ...support.words import fold
-from ..files import FileError, PathLike
+from ..files import FileError, PathLike, warn_about
 from ..table.values import split, unguard
 
 
@@ -121,10 +121,10 @@ class TaxonomyBuilder:
 
         missing = note("edges left out, as their parent is not defined", outside.texts)
         if missing and not keep_outside:
-            warn(f"{printable(source)}: {missing[0]}. Add those parents, or correct their ids")
+            warn_about(source, f"{missing[0]}. Add those parents, or correct their ids")
         cycles = note("concepts in cycles", [labels[row] for row in in_cycles(edges, len(ids))])
         if cycles:
-            warn(f"{printable(source)}: {cycles[0]}. Each is its own ancestor: remove an edge")
+            warn_about(source, f"{cycles[0]}. Each is its own ancestor: remove an edge")
         selves = note(
             "own parent, so that edge is left out", [labels[row] for row in children[own]]
         )

@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
-from ...support.messages import preview, printable, quoted, warn
-from ..files import FileError, PathLike
+from ...support.messages import preview, quoted
+from ..files import FileError, PathLike, warn_about
 from ..table import values
 from .builder import Listing, TaxonomyBuilder, resolve
 
@@ -165,7 +165,7 @@ def _by_prefix(source: PathLike, codes: set[str]) -> dict[str, str]:
     top = min((len(prefix) for prefix in owners if not prefix.isalpha()), default=0)
     if lost := [code for code in owners if len(code) > top and parents.get(code) == ""]:
         problem = f"{len(lost):,} codes start with no other code, and were made roots"
-        warn(f"{printable(source)}: {problem} ({preview(lost, 3)}). Add rows for their parents")
+        warn_about(source, f"{problem} ({preview(lost, 3)}). Add rows for their parents")
     return parents
 
 

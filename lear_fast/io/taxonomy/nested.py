@@ -3,9 +3,9 @@
 from itertools import islice
 from typing import Any
 
-from ...support.messages import preview, printable, warn
+from ...support.messages import preview
 from ...support.states import check_version
-from ..files import FileError, PathLike
+from ..files import FileError, PathLike, warn_about
 from ..table import schemas
 from . import codes, obographs, paths, tabular
 from .builder import Listing, TaxonomyBuilder
@@ -108,7 +108,7 @@ def unwrap(path: PathLike, document: Any, fields: Fields, unused: list[str]) -> 
     )
     if lone and has_keys and not fields.holds_records(document):
         problem = f"the key {preview(lone)} was read as a wrapper around the concepts"
-        warn(f"{printable(path)}: {problem}. If it is the root, give it a capital letter")
+        warn_about(path, f"{problem}. If it is the root, give it a capital letter")
     return document
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...support.messages import preview, printable, warn
-from ..files import PathLike
+from ...support.messages import preview
+from ..files import PathLike, warn_about
 from .builder import Listing, TaxonomyBuilder, note
 
 OBO = "http://purl.obolibrary.org/obo/"
@@ -53,12 +53,13 @@ def build(
 
     notes = note("obsolete, and left out", [terms[name].label or name for name in obsolete])
     if layout.startswith("OBO") and len(live) > 1 and not any(parents.values()):
-        warn(f"{printable(path)}: no is_a joins its terms: is this the whole file?")
+        warn_about(path, "no is_a joins its terms: is this the whole file?")
     if imports:
         notes += note("imports, not fetched", imports)
-        warn(
-            f"{printable(path)} imports {preview(imports, 3)}, which is not fetched: for its "
-            "concepts, use a release with the imports merged in"
+        warn_about(
+            path,
+            f"it imports {preview(imports, 3)}, which is not fetched: for its "
+            "concepts, use a release with the imports merged in",
         )
     return TaxonomyBuilder(
         layout,

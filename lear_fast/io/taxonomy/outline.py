@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...support.messages import printable, warn
-from ..files import FileError
+from ..files import FileError, warn_about
 from ..sources import Source
 from ..table import delimited
 from ..table.rows import SAMPLE, Line
@@ -96,7 +95,7 @@ def read(source: Source) -> TaxonomyBuilder:
     found = dict(_paths(source, entries))
     builder = paths.build(source.path, "an outline", [*found.values()], paths.STEP, [*found], [])[0]
     if len(builder.ids) > 1 and not builder.parents.texts:
-        warn(f"{printable(source.path)}: read as an outline, it has no edges: indent the children")
+        warn_about(source.path, "read as an outline, it has no edges: indent the children")
     builder.notes = notes + note("lines with no bullet, left out", prose)
     return builder
 

@@ -2,8 +2,8 @@
 
 import re
 
-from ...support.messages import printable, quoted, warn
-from ..files import FileError
+from ...support.messages import quoted
+from ..files import FileError, warn_about
 from ..sources import Source
 from ..table import delimited, schemas
 from ..table.rows import SAMPLE, is_footer
@@ -44,7 +44,7 @@ def read(source: Source) -> TaxonomyBuilder:
         raise FileError(source.path, "it holds no concepts: is this the right file?")
     if len(listed) > 1 and is_footer([listed[-1][1]]) and paths.SEPARATOR not in listed[-1][1]:
         line, footer = listed.pop()
-        warn(f"{printable(source.path)}, line {line}: {quoted(footer)} was skipped as a footer")
+        warn_about(source.path, f"{quoted(footer)} was skipped as a footer", line)
     lines = [line for line, _ in listed]
     ids, texts = _split_ids([_unquoted(text.strip()) for _, text in listed])
     written = paths.find_separator(texts[:SAMPLE], certain=True)

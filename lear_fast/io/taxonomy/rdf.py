@@ -5,8 +5,8 @@ from collections import Counter
 from typing import Any
 from urllib.parse import unquote
 
-from ...support.messages import preview, printable, warn
-from ..files import FileError, PathLike
+from ...support.messages import preview
+from ..files import FileError, PathLike, warn_about
 from ..sources import Source
 from . import ontology, triples
 from .builder import TaxonomyBuilder, note
@@ -75,7 +75,7 @@ def read(
         raise FileError(path, f"{problem}: is this SKOS or OWL?")
     if len(nodes) > 1 and not edges and not ours:
         links = "skos:broader or narrower" if skos else "rdfs:subClassOf"
-        warn(f"{printable(path)}: no {links} joins its concepts: is this the whole file?")
+        warn_about(path, f"no {links} joins its concepts: is this the whole file?")
 
     ids = {node: id_of(node, skos, at) for at, node in enumerate(nodes)}
     terms = {node: Term() for node in nodes}

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from ...support.messages import preview, printable, warn
-from ..files import FileError, PathLike
+from ...support.messages import preview
+from ..files import FileError, PathLike, warn_about
 from ..table import schemas, values
 from . import documents, paths, tabular
 from .builder import Listing, TaxonomyBuilder, note
@@ -70,15 +70,13 @@ class Traversal:
         builder.notes = note("obsolete, and left out", self.obsolete)
         if self.values:
             builder.notes += note("values of keys, not read", self.values)
-            warn(f"{printable(self.path)}: {builder.notes[-1]}. Put a lone child in a list")
+            warn_about(self.path, f"{builder.notes[-1]}. Put a lone child in a list")
         if keys := [key for key, count in self.lone_keys.items() if count == 1 or self.keys_nest]:
             problem = f"the key {preview(keys)} was read as a field that lists children"
-            warn(f"{printable(self.path)}: {problem}. If it is a concept, give it a capital letter")
+            warn_about(self.path, f"{problem}. If it is a concept, give it a capital letter")
         if keys := [key for key, suspect in self.unused.items() if suspect]:
             problem = f"the keys {preview(keys)} were not read"
-            warn(
-                f"{printable(self.path)}: {problem}. If they hold concepts, put those in 'children'"
-            )
+            warn_about(self.path, f"{problem}. If they hold concepts, put those in 'children'")
         return builder
 
     def _join_lists(self) -> None:

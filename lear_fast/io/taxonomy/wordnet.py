@@ -11,7 +11,6 @@ from ...numerics.graphs import transitive_closure
 from ...numerics.rows import Indices
 from ...support.words import Word
 from ..files import FileError, PathLike, as_path, text_lines
-from ..sources import Source
 
 _FILES = {"n": "data.noun", "v": "data.verb", "a": "data.adj", "r": "data.adv"}
 
@@ -84,12 +83,8 @@ def _files(folder: PathLike) -> tuple[Path, Callable[[str], Iterator[str]]]:
             found = [name for name in archive.namelist() if name.split("/")[-1] == "data.noun"]
         if len(found) != 1:
             raise FileError(packed, "it has no data.noun, or several: unpack it and name a folder")
-
-        def lines_of(name: str) -> Iterator[str]:
-            for _, text in Source(packed, None, found[0].removesuffix("data.noun") + name).blocks():
-                yield from (line + "\n" for line in text[:-1].split("\n"))
-
-        return packed, lines_of
+        start = found[0].removesuffix("data.noun")
+        return packed, lambda name: text_lines(packed, None, start + name)
     root = root / "dict" if (root / "dict").is_dir() else root
     if not any((root / name).is_file() for name in _FILES.values()):
         remedy = "unpack it, and name" if root.is_file() else "name"

@@ -21,14 +21,13 @@ from ..files import (
     as_path,
     check_destination,
     codec,
-    decode_lines,
+    decode,
     plain_suffix,
     reading,
     writing,
 )
-from ..records import Contents
+from ..records import Contents, ReadOptions
 from . import adapters, binary, delimited, safetensors, table, text, word_lists
-from .options import ReadOptions
 
 __all__ = [
     "READABLE",
@@ -87,9 +86,9 @@ def read(path: PathLike, options: ReadOptions) -> Contents:
         chunks = chain([head], chunks)
         format, delimiter = _detect_format(path, head, options)
         _check_options(path, format, options)
+        rewound = io.BufferedReader(ChunkStream(chunks))
         if format == "npy":
-            return word_lists.attach(path, *npy.read_array(path, chunks, options.limit), options)
-        rewound = io.BufferedReader(ChunkStream(chunks), CHUNK)
+            return word_lists.attach(path, *npy.read_array(path, rewound, options.limit), options)
         if format == "safetensors":
             matrix, total = safetensors.read(path, rewound, tensor, options.limit)
             return word_lists.attach(path, matrix, total, options)
@@ -101,7 +100,7 @@ def read(path: PathLike, options: ReadOptions) -> Contents:
             return text.read(path, chunks, options)
         if format == "parquet":
             return table.read_parquet(path, options)
-        lines = decode_lines(path, rewound, options.encoding, "")
+        lines = (line for _, line in decode(path, rewound, options.encoding, newline=""))
         if format == "jsonl":
             return table.read_jsonl(path, lines, options)
         return delimited.read(path, lines, delimiter, options)

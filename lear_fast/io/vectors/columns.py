@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from ...numerics.rows import check_dimension
 from ...support.messages import preview, quoted, warn
+from ..records import ReadOptions
 from ..table.header import find_column, is_index
 from .cells import NUMERIC, Kind, find_unreadable_form, kind_of, length_of
-from .options import ReadOptions
 
 SAMPLE = 20  # the number of rows from which the layout is chosen
 

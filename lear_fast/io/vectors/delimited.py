@@ -10,12 +10,12 @@ from operator import itemgetter
 from typing import IO, TypeAlias
 
 from ...numerics.rows import Matrix
-from ...support.messages import printable, quoted, warn
+from ...support.messages import quoted
 from ...support.native import core
 from ...support.threads import batch_slices, parallel_map
 from ...support.words import Word
-from ..files import CHUNK, MAX_LINE, FileError, PathLike, codec
-from ..records import Contents
+from ..files import CHUNK, MAX_LINE, FileError, PathLike, codec, warn_about
+from ..records import Contents, ReadOptions
 from ..table.delimited import DELIMITERS, excel_hint, is_comment, records
 from ..table.header import find_header
 from ..table.rows import Row, is_footer, trimmed
@@ -23,7 +23,6 @@ from ..table.values import NULLS, guard, unguard
 from . import cells, table, text, word_lists
 from .cells import NUMERIC, kind_of
 from .columns import SAMPLE, Layout
-from .options import ReadOptions
 
 Record: TypeAlias = tuple[int, list[str]]  # its first line's number, and its cells
 
@@ -171,7 +170,7 @@ def _data_records(
         if not (_is_comment(row) or (is_footer(row[:1]) and not any(row[1:]))):
             yield line, row
         elif not _is_comment(row) or (len(row) == width and any(row[1:])):
-            warn(f"{printable(path)}, line {line}: {quoted(row[0])} has no numbers and was skipped")
+            warn_about(path, f"{quoted(row[0])} has no numbers and was skipped", line)
 
 
 def _is_comment(row: list[str]) -> bool:

@@ -11,11 +11,13 @@ import numpy as np
 
 from ...numerics.rows import Array, Matrix, check_dimension
 from ...support.messages import preview, printable, quoted
+from .. import npy
 from ..files import CHUNK, FileError, PathLike
 
 _MAX_HEADER = 100_000_000  # the format's own limit
 _TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "I8": "i1", "U8": "u1"}
 _INDEX_TYPES = {"I64": "<i8", "I32": "<i4"}
+_CUT_SHORT = "it is cut short: fetch it again"
 _DAMAGED = "its safetensors header is damaged: fetch it again"
 
 
@@ -66,7 +68,11 @@ def read(
         count = tensor.shape[0]
         if limit is not None and not (key == name and "mapping" in used.keys() - {name}):
             count = min(count, limit)
-        arrays[key] = _read_array(path, stream, dtype, (count, *tensor.shape[1:]))
+        shape = (count, *tensor.shape[1:])
+        values = npy.read_values(stream, dtype, math.prod(shape), _convert)
+        if len(values) < math.prod(shape):
+            raise FileError(path, _CUT_SHORT)
+        arrays[key] = values.reshape(shape)
         position = tensor.start + arrays[key].size * dtype.itemsize
 
     matrix = arrays.pop(name)
@@ -97,22 +103,15 @@ def _read_header(path: PathLike, stream: IO[bytes]) -> dict[str, _Tensor]:
     return tensors
 
 
-def _read_array(
-    path: PathLike, stream: IO[bytes], dtype: np.dtype[np.generic], shape: tuple[int, ...]
-) -> Array:
-    """Read indexes as they are stored, and other numbers as float32."""
-    result = dtype if dtype.str in _INDEX_TYPES.values() else np.dtype(np.float32)
-    size, values = math.prod(shape) * dtype.itemsize, bytearray()
-    for done in range(0, size, CHUNK):
-        block = np.frombuffer(_read_exactly(path, stream, min(CHUNK, size - done)), dtype)
-        if dtype == _TYPES["BF16"]:  # the upper half of a float32
-            block = (block.astype(np.uint32) << 16).view(np.float32)
-        with np.errstate(over="ignore"):
-            values += block.astype(result, copy=False).data
-    return np.frombuffer(values, result).reshape(shape)
+def _convert(block: Array) -> Array:
+    """Keep indexes as they are stored, and make other numbers float32."""
+    if block.dtype == _TYPES["BF16"]:  # the upper half of a float32
+        return (block.astype(np.uint32) << 16).view(np.float32)
+    is_index = block.dtype.str in _INDEX_TYPES.values()
+    return block if is_index else block.astype(np.float32, copy=False)
 
 
 def _read_exactly(path: PathLike, stream: IO[bytes], count: int) -> bytes:
     if len(data := stream.read(count)) < count:
-        raise FileError(path, "it is cut short: fetch it again")
+        raise FileError(path, _CUT_SHORT)
     return data

@@ -14,13 +14,13 @@ from ...support.checks import import_extra
 from ...support.messages import quoted
 from ...support.threads import parallel_map
 from ...support.words import Word, as_words
-from ..files import FileError, PathLike, as_path, codec, is_from_system, plain_suffix
-from ..records import Contents
+from ..files import FileError, PathLike, as_path, codec, errors_in, plain_suffix
+from ..records import Contents, ReadOptions
 from ..table import frames
+from ..table.reader import open_parquet, range_index
 from . import cells, word_lists
 from .cells import RowError, kind_of
 from .columns import SAMPLE, Layout, choose_layout, is_row_number
-from .options import ReadOptions
 
 Batch = TypeVar("Batch")
 
@@ -40,10 +40,8 @@ def file_layout(
     index: Sequence[str] = (),
 ) -> Layout:
     """Call `choose_layout` for a file, which must have words unless `words=` gives them."""
-    try:
+    with errors_in(path):
         layout = choose_layout(names, sample, options, index)
-    except ValueError as error:
-        raise FileError(path, str(error)) from None
     if layout.word is None and options.words is None:
         remedy = "name a file of them with words=, or a column with word_column="
         raise FileError(path, f"its rows have no words: {remedy}")
@@ -188,19 +186,9 @@ def import_pyarrow(path: PathLike) -> tuple[Any, Any]:
 
 
 def read_parquet(path: PathLike, options: ReadOptions) -> Contents:
-    arrow, parquet = import_pyarrow(path)
-    try:
-        with as_path(path).open("rb") as stream:  # pyarrow could take a path for a URL
-            file = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-            return _read_parquet_file(path, file, options)
-    except FileError:
-        raise
-    except (arrow.ArrowException, OSError) as error:
-        if is_from_system(error) or isinstance(error, MemoryError):
-            raise
-        raise FileError(path, f"it is cut short or damaged ({error}): fetch it again") from None
-    except ValueError as error:
-        raise FileError(path, str(error)) from None
+    import_pyarrow(path)
+    with errors_in(path), as_path(path).open("rb") as stream, open_parquet(path, stream) as file:
+        return _read_parquet_file(path, file, options)
 
 
 def _read_parquet_file(path: PathLike, file: Any, options: ReadOptions) -> Contents:
@@ -210,8 +198,8 @@ def _read_parquet_file(path: PathLike, file: Any, options: ReadOptions) -> Conte
     names, sample = _arrays(next(file.iter_batches(SAMPLE, use_threads=False)))
     index = list((schema.pandas_metadata or {}).get("index_columns", []))
     # pandas stores an index of consecutive numbers in the metadata, not as a column.
-    index_name, ids = frames.range_index(schema) or ("", range(0))
-    if len(ids) == total and index_name not in names and not is_row_number(index_name):
+    index_name, ids = range_index(file) or ("", range(0))
+    if ids and index_name not in names and not is_row_number(index_name):
         names, sample = [*names, index_name], [*sample, np.array(ids[:SAMPLE])]
         index.append(index_name)
     layout = file_layout(path, names, sample, options, index)

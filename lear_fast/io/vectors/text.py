@@ -13,9 +13,8 @@ from ...support.messages import preview, printable, quoted, warn
 from ...support.native import core
 from ...support.threads import batch_slices, parallel_map
 from ...support.words import Word
-from ..files import MAX_LINE, FileError, PathLike, codec, line_too_long
-from ..records import Contents
-from .options import ReadOptions
+from ..files import MAX_LINE, FileError, PathLike, codec, line_too_long, warn_about
+from ..records import Contents, ReadOptions
 
 HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,30})[ \t]+(\d{1,30})[ \t\r]*(?:\n|\Z)")
 _FIELD = re.compile(rb"[^ \t\r\n]+")
@@ -92,9 +91,10 @@ def decode_words(path: PathLike, raw: list[bytes], name: str = "utf-8") -> list[
     """Decode words, keeping invalid bytes as surrogates: word2vec truncates mid-character."""
     words = [word.decode(name, "surrogateescape") for word in raw]
     if odd := list(filter(re.compile("[\udc80-\udcff]").search, words)):
-        warn(
-            f"{printable(path)}: {len(odd):,} words are not valid {name} and are kept byte for "
-            f"byte ({preview(odd, 3)}); if the file has another encoding, give encoding="
+        warn_about(
+            path,
+            f"{len(odd):,} words are not valid {name} and are kept byte for "
+            f"byte ({preview(odd, 3)}); if the file has another encoding, give encoding=",
         )
     return list(words)
 

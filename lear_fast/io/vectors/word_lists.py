@@ -4,15 +4,14 @@ import os
 import re
 
 from ...numerics.rows import Array, check_dimension
-from ...support.messages import printable, quoted, warn
+from ...support.messages import printable, quoted
 from ...support.words import Word, as_words
-from ..files import FileError, PathLike, plain_suffix, text_lines
-from ..records import Contents
+from ..files import FileError, PathLike, errors_in, plain_suffix, text_lines, warn_about
+from ..records import Contents, ReadOptions
 from ..table.delimited import records
 from ..table.header import find_column
 from .cells import kind_of
 from .columns import SAMPLE
-from .options import ReadOptions
 
 
 def attach(path: PathLike, matrix: Array, rows: int, options: ReadOptions) -> Contents:
@@ -62,10 +61,8 @@ def _read(path: PathLike, rows: int, options: ReadOptions) -> list[Word]:
         texts = (i for row in table[:SAMPLE] for i, c in enumerate(row) if kind_of(c) == "text")
         column = min(texts, default=0)
     else:
-        try:
+        with errors_in(path):
             column = find_column(options.word_column, names, width)
-        except ValueError as error:
-            raise FileError(path, str(error)) from None
     if short := [row for row, cells in enumerate(table, 1) if len(cells) <= column]:
         raise FileError(path, f"row {short[0]:,} has no cell for its word: fix it")
     _warn_of_order(path, table, column)
@@ -77,9 +74,10 @@ def _warn_of_counts(path: PathLike, lines: list[str]) -> None:
     found = [re.fullmatch(r".*\S (\d{1,18})\s*", line) for line in lines[:SAMPLE]]
     counts = [int(match[1]) for match in found if match]
     if len(counts) == len(found) and counts == sorted(counts, reverse=True) != counts[::-1]:
-        warn(
-            f"{printable(path)}: {quoted(lines[0].strip())} and the other lines were each taken "
-            "for one word: if those numbers are counts, put a tab before them"
+        warn_about(
+            path,
+            f"{quoted(lines[0].strip())} and the other lines were each taken "
+            "for one word: if those numbers are counts, put a tab before them",
         )
 
 
@@ -89,9 +87,10 @@ def _warn_of_order(path: PathLike, table: list[list[str]], column: int) -> None:
     for other in set(range(len(table[0]) if len(table) > 2 else 0)) - {column}:
         cells = [row[other].strip() for row in table if other < len(row)]
         if cells != rows and set(cells) == set(rows):
-            warn(
-                f"{printable(path)}: the words were taken in the file's order: if column {other} "
-                "gives each one's row, sort the file by it"
+            warn_about(
+                path,
+                f"the words were taken in the file's order: if column {other} "
+                "gives each one's row, sort the file by it",
             )
 
 

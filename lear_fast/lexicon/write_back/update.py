@@ -8,11 +8,11 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from itertools import count
 
-from ...io.files import FileError
+from ...io.files import FileError, warn_about
 from ...io.sources import Source
 from ...io.taxonomy import paths
 from ...io.taxonomy.builder import TaxonomyBuilder
-from ...support.messages import preview, printable, quoted, warn
+from ...support.messages import preview, quoted
 from ..concept import Concept
 from ..taxonomy import Taxonomy, extended
 
@@ -109,7 +109,7 @@ class Update:
             self._warn(f"it has no place for the ids {preview(lost, 3)}")
 
     def _warn(self, problem: str) -> None:
-        warn(f"{printable(self.source.path)}: {problem}, so they are not written")
+        warn_about(self.source.path, f"{problem}, so they are not written")
 
     def path_id(self, concept: Concept) -> str:
         """Return the id of a concept in a file whose ids are paths."""
