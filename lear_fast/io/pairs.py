@@ -1,12 +1,11 @@
-"""Pair lists, head-word lexicons and search engines' synonym files, as pairs of terms.
+"""Pair lists, head-word lexicons and taxonomies, as pairs of terms.
 
 A layout is a list of columns: the head word's, then its related words'. None stands for all.
 """
 
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, combinations, compress, dropwhile, product
+from itertools import chain, compress, dropwhile
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,19 +14,16 @@ from .._texts import number_pairs
 from ..numerics.rows import Indices
 from ..support.messages import preview, printable, quoted, warn
 from .files import FileError, PathLike, plain_suffix, warn_about
-from .sources import Source
-from .table import delimited, schemas, values
-from .table.header import find_column, find_header, has_names, is_index, names_of
+from .table import schemas, values
+from .table.header import find_column, find_header, find_named_header, has_names, is_index, names_of
 from .table.rows import NO_HEADER, Block, Row, Table, rows_of
-
-MAX_TERMS = 1000  # on a line of a search engine's synonyms, all of which pair with one another
+from .taxonomy.builder import NOTHING, Hierarchy, Listing
 
 Columns: TypeAlias = Sequence[str | int] | str | None
 Layout: TypeAlias = list[int] | None
 
 _ASK = "say which two hold the words with columns=, or give columns='all' for head-word lists"
 _DIRECTION = "the first column for the specific word: name the columns child and parent to be sure"
-_RULE = re.compile(r"^[^#\t\n]*[^#\s,;\"] *=> *[^\s,;\"]", re.M)
 
 
 class Pairs(NamedTuple):
@@ -35,6 +31,9 @@ class Pairs(NamedTuple):
 
     terms: list[Any]
     rows: Indices
+
+
+NO_PAIRS = Pairs([], np.empty((0, 2), np.int32))
 
 
 class Numbering(defaultdict[Any, int]):
@@ -154,30 +153,28 @@ def from_columns(
     return _split_lists(pairs, name, cells[layout[0]]) if isinstance(name, str) else pairs
 
 
-def has_rules(source: Source) -> bool:
-    """Return whether a file has Solr or Elasticsearch synonym rules, such as "a, b => c"."""
-    return any("=>" in text and _RULE.search(text) for _, text in source.blocks())
+def of_hierarchy(tree: Hierarchy, key: str) -> dict[str, Pairs]:
+    """Return a taxonomy's edges and synonyms as pairs of labels, or its edges as pairs of ids."""
+    if key == "label" and len(set(tree.labels)) < len(tree.labels):
+        shared = [label for label, count in Counter(tree.labels).items() if count > 1]
+        warn(
+            f"concepts that share a label are merged in the constraints ({len(shared):,} "
+            f"labels: {preview(shared, 3)}): a taxonomy's key='id' keeps them apart"
+        )
+    names = tree.ids if key == "id" else tree.labels
 
+    def paired(listing: Listing) -> Pairs:
+        places = len(names) + np.arange(len(listing.texts))
+        return Pairs(
+            names + listing.texts, np.column_stack([listing.rows, places]).astype(np.int32)
+        )
 
-def read_rules(source: Source) -> Pairs:
-    """Read a file of Solr or Elasticsearch synonyms."""
-
-    def split(text: str) -> list[str]:
-        terms = (re.sub(r"\\(.)", r"\1", term).strip() for term in re.split(r"(?<!\\),", text))
-        return list(filter(None, terms))
-
-    def given() -> Iterator[Iterable[tuple[str, ...]]]:
-        for line, text in delimited.filled(source.blocks()):
-            if text.lstrip().startswith("#"):
-                continue
-            sides = [split(side) for side in re.split(r"(?<!\\)=>", text)]
-            unsplit = any(len(side) == 1 and re.search(r"\t|; ", side[0]) for side in sides)
-            if len(sides) > 2 or not all(sides) or unsplit or sum(map(len, sides)) > MAX_TERMS:
-                problem = f"give 'a, b, c' or 'a, b => c', with {MAX_TERMS:,} terms at most"
-                raise FileError(source.path, problem, line)
-            yield product(*sides) if len(sides) == 2 else combinations(sides[0], 2)
-
-    return numbered((a, b) for a, b in chain.from_iterable(given()) if a != b)
+    terms, outside = paired(tree.outside)
+    edges = np.concatenate([tree.edges, outside])
+    return {
+        "synonyms": paired(NOTHING if key == "id" else tree.synonyms),
+        "hypernyms": Pairs(terms, edges[np.argsort(edges[:, 0], kind="stable")]),
+    }
 
 
 def is_header(names: list[str], relation: str, in_sheet: bool) -> bool:
@@ -216,10 +213,7 @@ def _find_layout(table: Table, relation: str, columns: Columns) -> tuple[Layout,
     width = max((len(row.cells) for row in data), default=0)
     in_sheet = table.delimiter in ",;|" or plain_suffix(path) in (".csv", ".tsv")
     if columns not in (None, "all") and columns and any(isinstance(c, str) for c in columns):
-        index = find_header(sample, lambda i: has_names(sample[i], columns), anywhere=True)
-        if index is None:
-            first = preview(data[0].cells, 10) if data else "nothing"
-            raise FileError(path, f"no header has the columns {columns}: the file starts {first}")
+        index = find_named_header(table, columns)
         return _chosen(_names(table, sample[index]), columns), index + 1
 
     def by_names(index: int) -> Layout:

@@ -1,24 +1,24 @@
-"""One relation's pairs from a file or a data frame, which may hold pairs or a taxonomy."""
+"""One relation's pairs from a file or a data frame, which holds pairs, rules or a taxonomy."""
 
 import re
-from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, combinations, product
 from typing import Any
 
-import numpy as np
-
-from ..support.messages import preview, printable, warn
+from ..support.messages import printable, warn
 from . import pairs, taxonomy
 from .files import FileError, PathLike, warn_about
 from .pairs import Columns, Pairs
 from .sources import Source
-from .table import frames, reader, schemas
+from .table import delimited, frames, reader, schemas
 from .table.rows import SAMPLE, Table
-from .taxonomy import path_lists, tabular, traversal
-from .taxonomy.builder import NOTHING, Hierarchy, Listing, TaxonomyBuilder
+from .taxonomy import outline, path_lists, tabular, traversal
+from .taxonomy.builder import TaxonomyBuilder
 from .taxonomy.mapping import ColumnMapping
 
-NO_PAIRS = Pairs([], np.empty((0, 2), np.int32))
+MAX_TERMS = 1000  # on a line of a search engine's synonyms, all of which pair with one another
 
+_RULE = re.compile(r"^[^#\t\n]*[^#\s,;\"] *=> *[^\s,;\"]", re.M)
 _ARROWS = {"->", "<-", "-->", "=>", "<", ">", "\u2192", "\u2190"}
 
 
@@ -27,9 +27,9 @@ def from_file(path: PathLike, relation: str, columns: Columns, encoding: str | N
     source = Source(path, encoding)
     format = taxonomy.detect(source).name
     is_text = format == "table" and reader.is_text(source) and columns is None
-    if is_text and relation == "synonyms" and pairs.has_rules(source):
-        return pairs.read_rules(source)
-    if format != "table" or (is_text and taxonomy.is_outline(source)):
+    if is_text and relation == "synonyms" and _has_rules(source):
+        return _read_rules(source)
+    if format != "table" or (is_text and outline.can_read(source)):
         chosen = None if isinstance(columns, str) or format != "json" else columns
         return _of_builder(taxonomy.read(source, columns=chosen), path, relation)
     if columns is not None:
@@ -38,7 +38,7 @@ def from_file(path: PathLike, relation: str, columns: Columns, encoding: str | N
         return _of_builder(path_lists.read(source), path, relation)
     table, mapping = found
     if mapping and _is_taxonomy(table, mapping, relation):
-        return _of_builder(tabular.read(table, mapping, by_label=True), path, relation)
+        return _of_builder(tabular.read_table(table, mapping, by_label=True), path, relation)
     if relation == "hypernyms":
         _check_pairs(table, mapping)
     return pairs.read(table, relation, None)
@@ -62,34 +62,38 @@ def from_columns(
         mapping = tabular.find_mapping(top, None, "en")
         if mapping and (mapping.start > top.named or _is_taxonomy(top, mapping, relation)):
             table = frames.to_table(frames.FRAME, names, cells)
-            return _of_builder(tabular.read(table, mapping, by_label=True), frames.FRAME, relation)
+            return _of_builder(
+                tabular.read_table(table, mapping, by_label=True), frames.FRAME, relation
+            )
         if relation == "hypernyms":
             _check_pairs(top, mapping)
     return pairs.from_columns(names, cells, relation, columns)
 
 
-def of_hierarchy(tree: Hierarchy, key: str) -> dict[str, Pairs]:
-    """Return a taxonomy's edges and synonyms as pairs of labels, or its edges as pairs of ids."""
-    if key == "label" and len(set(tree.labels)) < len(tree.labels):
-        shared = [label for label, count in Counter(tree.labels).items() if count > 1]
-        warn(
-            f"concepts that share a label are merged in the constraints ({len(shared):,} "
-            f"labels: {preview(shared, 3)}): a taxonomy's key='id' keeps them apart"
-        )
-    names = tree.ids if key == "id" else tree.labels
+def _has_rules(source: Source) -> bool:
+    """Return whether a file has Solr or Elasticsearch synonym rules, such as "a, b => c"."""
+    return any("=>" in text and _RULE.search(text) for _, text in source.blocks())
 
-    def paired(listing: Listing) -> Pairs:
-        places = len(names) + np.arange(len(listing.texts))
-        return Pairs(
-            names + listing.texts, np.column_stack([listing.rows, places]).astype(np.int32)
-        )
 
-    terms, outside = paired(tree.outside)
-    edges = np.concatenate([tree.edges, outside])
-    return {
-        "synonyms": paired(NOTHING if key == "id" else tree.synonyms),
-        "hypernyms": Pairs(terms, edges[np.argsort(edges[:, 0], kind="stable")]),
-    }
+def _read_rules(source: Source) -> Pairs:
+    """Read a file of Solr or Elasticsearch synonyms."""
+
+    def split(text: str) -> list[str]:
+        terms = (re.sub(r"\\(.)", r"\1", term).strip() for term in re.split(r"(?<!\\),", text))
+        return list(filter(None, terms))
+
+    def given() -> Iterator[Iterable[tuple[str, ...]]]:
+        for line, text in delimited.filled(source.blocks()):
+            if text.lstrip().startswith("#"):
+                continue
+            sides = [split(side) for side in re.split(r"(?<!\\)=>", text)]
+            unsplit = any(len(side) == 1 and re.search(r"\t|; ", side[0]) for side in sides)
+            if len(sides) > 2 or not all(sides) or unsplit or sum(map(len, sides)) > MAX_TERMS:
+                problem = f"give 'a, b, c' or 'a, b => c', with {MAX_TERMS:,} terms at most"
+                raise FileError(source.path, problem, line)
+            yield product(*sides) if len(sides) == 2 else combinations(sides[0], 2)
+
+    return pairs.numbered((a, b) for a, b in chain.from_iterable(given()) if a != b)
 
 
 def _of_builder(builder: TaxonomyBuilder, path: PathLike, relation: str) -> Pairs:
@@ -106,7 +110,7 @@ def _of_builder(builder: TaxonomyBuilder, path: PathLike, relation: str) -> Pair
             "each key was taken for the parent of the words in its list: if "
             "those are its hypernyms, load the file yourself and pass the dict",
         )
-    return of_hierarchy(builder.build(path), "label")[relation]
+    return pairs.of_hierarchy(builder.build(path), "label")[relation]
 
 
 def _check_pairs(table: Table, mapping: ColumnMapping | None) -> None:

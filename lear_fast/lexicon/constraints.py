@@ -6,13 +6,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..io import relations
 from ..io import taxonomy as taxonomies
 from ..io.files import PathLike
-from ..io.pairs import Columns, Numbering, Pairs, check_columns
+from ..io.pairs import NO_PAIRS, Columns, Numbering, Pairs, check_columns, of_hierarchy
 from ..io.sources import Source
 from ..io.table import frames
-from ..io.taxonomy import obo, wordnet
 from ..io.taxonomy.builder import Hierarchy
 from ..numerics.graphs import first_occurrences, transitive_closure
 from ..numerics.rows import Indices, distinct
@@ -114,6 +112,8 @@ class Constraints:
         OSError or ValueError
             If a data file is missing or incomplete.
         """
+        from ..io.taxonomy import wordnet
+
         return cls._of(*wordnet.read(folder), "all")
 
     @classmethod
@@ -142,7 +142,7 @@ class Constraints:
             If the file is not valid OBO.
         """
         check_choice("key", key, ("label", "id"))
-        tree = obo.read(Source(path, encoding)).build(path, keep_outside=True)
+        tree = taxonomies.read(Source(path, encoding), format="obo").build(path, keep_outside=True)
         return from_hierarchy(tree, key)
 
     @classmethod
@@ -295,7 +295,7 @@ class Constraints:
 
     def _set_pairs(self, found: Mapping[str, Pairs]) -> "Constraints":
         numbers = Numbering()
-        every = {name: found.get(name, relations.NO_PAIRS) for name in RELATIONS}
+        every = {name: found.get(name, NO_PAIRS) for name in RELATIONS}
         self._pairs = {name: numbers.of(terms)[rows] for name, (terms, rows) in every.items()}
         self._terms = as_words(numbers)
         self._by_sense = "none"
@@ -335,7 +335,7 @@ def aliases_of(constraints: Constraints) -> frozenset[Word]:
 def from_hierarchy(tree: Hierarchy, key: str) -> Constraints:
     """Return a taxonomy's edges and synonyms, by "label" or by "id"."""
     aliases = tree.synonyms.texts if key == "label" else ()
-    return Constraints()._set_pairs(relations.of_hierarchy(tree, key))._with_aliases(aliases)
+    return Constraints()._set_pairs(of_hierarchy(tree, key))._with_aliases(aliases)
 
 
 def as_constraints(source: Any) -> Constraints:
@@ -364,8 +364,10 @@ def _is_table(source: Any) -> bool:
 
 def _read(name: str, source: Any, columns: Columns, encoding: str | None, has_table: bool) -> Pairs:
     """Read one relation. If the call `has_table`, `columns` may be meant only for that."""
+    from ..io import relations
+
     if source is None:
-        return relations.NO_PAIRS
+        return NO_PAIRS
     if isinstance(source, str | os.PathLike):
         return relations.from_file(source, name, columns, encoding)
     if frames.is_frame(source):

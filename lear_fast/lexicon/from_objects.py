@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ..io import relations
 from ..io.pairs import Columns, Numbering, Pairs, is_header, warn_of_false_pairs
 from ..io.table import schemas
 from ..io.table.values import restore_int
@@ -25,6 +24,8 @@ def read(name: str, source: Any, columns: Columns, has_table: bool) -> Pairs:
         if chosen and all(
             c.casefold() in named if isinstance(c, str) else not has_table for c in chosen
         ):
+            from ..io import relations
+
             return relations.from_columns(titles, list(map(list, source.values())), name, columns)
         if schemas.pair_columns(titles, name) or is_header(titles, name, True):
             warn(

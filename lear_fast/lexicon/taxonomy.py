@@ -12,8 +12,7 @@ from ..io import taxonomy as taxonomies
 from ..io.files import PathLike
 from ..io.sources import Source
 from ..io.table import frames
-from ..io.taxonomy.builder import Hierarchy, Listing, TaxonomyBuilder, misspelled
-from ..io.taxonomy.mapping import Columns
+from ..io.taxonomy.builder import Columns, Hierarchy, Listing, TaxonomyBuilder, misspelled
 from ..numerics.graphs import adjacency
 from ..numerics.rows import Array, Indices
 from ..support.checks import check_choice

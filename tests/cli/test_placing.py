@@ -7,11 +7,13 @@ from dataclasses import asdict
 from pathlib import Path
 
 import pytest
+from processes import python
 
 import lear_fast as lf
 from lear_fast import data
 from lear_fast.cli import main
 from lear_fast.encoders.encoder import Encoder
+from lear_fast.io.taxonomy import REGISTRY
 
 TERMS = ["beagle", "cherry", "motorcycle", "qqqq", "Cat"]
 HEADER = ["term", "rank", "id", "label", "path", "probability"]
@@ -298,3 +300,16 @@ def test_a_mistake_is_one_line_before_any_work(run, monkeypatch, command, messag
 def test_the_demo_places_terms(run):
     parents = [placed["path"][-1] for placed in run("demo --json")["placed"]]
     assert parents == ["dog", "fish", "fruit", "vehicle", "clothing"]
+
+
+def test_a_saved_model_imports_no_reader_of_taxonomies(run):
+    code = (
+        "import sys; from lear_fast.cli import main;"
+        "assert main(['place', 'model.npz', 'terms.txt']) == 0; print(*sys.modules)"
+    )
+    done = python("-c", code, cwd=Path.cwd())
+    assert done.returncode == 0, done.stderr
+    imported = set(done.stdout.splitlines()[-1].split())
+    readers = {f"lear_fast.io.taxonomy.{format.module}" for format in REGISTRY}
+    assert "lear_fast.io.terms" in imported
+    assert not imported & {*readers, "xml.sax.saxutils", "scipy.sparse.csgraph"}

@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from ...io import archive
 from ...io.files import FileError, plain_suffix
-from ...io.taxonomy.export import WRITABLE
+from ...io.taxonomy import WRITABLE
 from ...lexicon.taxonomy import Taxonomy
 from ...review.decisions import as_decisions, resolve
 from ...review.overwriting import check_replaceable

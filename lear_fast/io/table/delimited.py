@@ -60,6 +60,17 @@ def is_comment(line: str) -> bool:
     return bool(_COMMENT.match(line) or FENCE.fullmatch(line))
 
 
+def has_header(source: Source) -> bool:
+    """Return whether a text file clearly has a table's header, whatever its cells look like."""
+    is_csv = source.suffix in (".csv", ".tsv")
+    for line in source.head.split("\n", MAX_TITLE_ROWS)[: MAX_TITLE_ROWS if is_csv else 1]:
+        names = re.split(f"[{DELIMITERS}]", line)
+        is_prose = line[:1].isspace() or (", " in line and not is_csv)
+        if not is_prose and schemas.count_known(names) > 1:
+            return True
+    return False
+
+
 def find_delimiter(sample: list[str], suffix: str) -> str:
     """Return the delimiter that most lines have, or a space if there is none."""
     texts = [line.strip() for line in sample]

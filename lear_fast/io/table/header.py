@@ -6,7 +6,8 @@ from itertools import islice
 from numbers import Integral
 
 from ...support.messages import preview, quoted
-from .rows import Row
+from ..files import FileError
+from .rows import NO_HEADER, Row, Table
 
 MAX_TITLE_ROWS = 20
 
@@ -64,6 +65,16 @@ def find_column(wanted: str | int, names: Sequence[str] | None, width: int) -> i
         return int(wanted)
     choices = f"one of {preview(names, 10)}, or " if names else ""
     raise ValueError(f"there is no column {quoted(wanted)}: give {choices}0 to {width - 1}")
+
+
+def find_named_header(table: Table, columns: Sequence[str | int]) -> int:
+    """Return the index of the row that has the names in `columns=`, or raise a FileError."""
+    index = find_header(table.sample, lambda i: has_names(table.sample[i], columns), anywhere=True)
+    if index is None:
+        names = preview((column for column in columns if isinstance(column, str)), 10)
+        first = preview((table.data() or [NO_HEADER])[0].cells, 10) or "nothing"
+        raise FileError(table.source, f"no header has the columns {names}: it starts {first}")
+    return index
 
 
 def has_names(row: Row, columns: Sequence[str | int]) -> bool:

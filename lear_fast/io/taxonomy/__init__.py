@@ -1,120 +1,65 @@
 """Reading a taxonomy in any format.
 
-To add a format, write a function that returns a `TaxonomyBuilder`, and list it in `REGISTRY`.
-Readers other than those of plain text are imported on first use, so that commands start quickly.
+To add a format, write a module whose `read(source, options)` returns a `TaxonomyBuilder`, and list
+it in `REGISTRY`. The modules are imported on first use, so that commands start quickly.
 """
 
 import re
-from collections.abc import Callable
-from functools import partial
+from importlib import import_module
 from typing import Any, NamedTuple
 
 from ...support.checks import check_choice
 from ..files import FileError
 from ..sources import Source
-from ..table import delimited, frames, reader, schemas
-from ..table.header import MAX_TITLE_ROWS
-from . import outline, path_lists, tabular
-from .builder import TaxonomyBuilder
-from .mapping import Columns
+from ..table import delimited, frames, reader
+from .builder import Columns, Options, TaxonomyBuilder
 
 FORMATS = ("table", "paths", "outline", "json", "yaml", "obo", "owl", "skos")  # for format=
+WRITABLE = ("csv", "tsv", "xlsx", "json", "ttl", "nt", "rdf")
 
 _ALIASES = {"csv": "table", "tsv": "table", "xlsx": "table", "rdf": None, "obographs": "json"}
 
 
-class Options(NamedTuple):
-    """The options of `Taxonomy.load`. With no `language`, any label will do."""
-
-    format: str | None
-    sheet: str | int | None
-    columns: Columns
-    language: str | None
-
-
 class Format(NamedTuple):
-    """A file format. `can_read` tests the start of a file, without comments, for its signature."""
+    """A file format, and the module that reads it."""
 
     name: str
-    suffixes: tuple[str, ...]
-    can_read: Callable[[str], object]
-    read: Callable[[Source, Options], TaxonomyBuilder]
+    module: str
+    suffixes: tuple[str, ...] = ()
+    signature: str = ""  # a pattern for the start of a file, without comments
 
-
-def _read_table(source: Source, options: Options) -> TaxonomyBuilder:
-    lists = options.format is None and reader.is_text(source)
-    if lists and options.columns is None and is_outline(source):
-        return outline.read(source)
-    language = options.language or "en"
-    found = tabular.open_file(source, options.sheet, options.columns, language, lists=lists)
-    return tabular.read(*found, language) if found else path_lists.read(source)
-
-
-def _read_document(syntax: str, source: Source, options: Options) -> TaxonomyBuilder:
-    from . import documents, nested, rdf
-
-    document = documents.yaml(source) if syntax == "yaml" else documents.json(source)
-    if rdf.is_json_ld(document):
-        return rdf.read(source, "json-ld", options.format, options.language, document)
-    return nested.read(source.path, document, options.columns, options.language or "en")
-
-
-def _read_rdf(syntax: str, source: Source, options: Options) -> TaxonomyBuilder:
-    from . import rdf
-
-    return rdf.read(source, syntax, options.format, options.language)
-
-
-def _read_obo(source: Source, options: Options) -> TaxonomyBuilder:
-    from . import obo
-
-    return obo.read(source)
-
-
-def _starts(pattern: str) -> Callable[[str], object]:
-    return re.compile(pattern, re.I).match
+    def can_read(self, start: str) -> bool:
+        """Return whether a file starts with this format's signature."""
+        return bool(self.signature and re.match(self.signature, start, re.I))
 
 
 REGISTRY = (
     Format(
         "xml",
+        "rdf",
         (".rdf", ".rdfs", ".owl", ".xml", ".skos"),
         # Not the words <s> and </s>, nor a pair of addresses in angle brackets.
-        _starts(r"<(\?xml|!doctype|!--|[\w:.-]+\s+[\w:.-]+\s*=|(?!s>)([\w:.-]+)>(?s:.*)</\2>)"),
-        partial(_read_rdf, "xml"),
+        r"<(\?xml|!doctype|!--|[\w:.-]+\s+[\w:.-]+\s*=|(?!s>)([\w:.-]+)>(?s:.*)</\2>)",
     ),
     Format(
         "turtle",
+        "rdf",
         (".ttl", ".n3", ".trig"),
-        _starts(
-            r"@prefix\s|@base\s|prefix\s+[\w.-]*:\s*<|base\s+<"
-            r"|(<[^\s>]*>|_:\S+)\s+(<[^\s>]*>|a)\s+\S.*[.;,][ \t]*(\n|$)"
-        ),
-        partial(_read_rdf, "turtle"),
+        r"@prefix\s|@base\s|prefix\s+[\w.-]*:\s*<|base\s+<"
+        r"|(<[^\s>]*>|_:\S+)\s+(<[^\s>]*>|a)\s+\S.*[.;,][ \t]*(\n|$)",
     ),
-    Format("nt", (".nt", ".nq"), lambda _: False, partial(_read_rdf, "nt")),
-    Format(
-        "obo",
-        (".obo",),
-        _starts(r"format-version:|\[(Term|Typedef)\]\s*\n"),
-        _read_obo,
-    ),
+    Format("nt", "rdf", (".nt", ".nq")),
+    Format("obo", "obo", (".obo",), r"format-version:|\[(Term|Typedef)\]\s*\n"),
     Format(
         "json",
+        "nested",
         (".json", ".jsonld", ".jsonl", ".ndjson"),
-        _starts(r'\{\s*("[^\n]*"\s*:|\}\s*$)|\[\s*(\{\s*"|\[\s*"|"[^\n]*"\s*[,\]]|\]\s*$)'),
-        partial(_read_document, "json"),
+        r'\{\s*("[^\n]*"\s*:|\}\s*$)|\[\s*(\{\s*"|\[\s*"|"[^\n]*"\s*[,\]]|\]\s*$)',
     ),
-    Format(
-        "yaml",
-        (".yaml", ".yml"),
-        _starts(r"%YAML|---[ \t]*\n(- |[^\n]*:\s)"),
-        partial(_read_document, "yaml"),
-    ),
-    # These have no signature. The first also tells the other two from a table.
-    Format("table", (), lambda _: False, _read_table),
-    Format("outline", (), lambda _: False, lambda source, _: outline.read(source)),
-    Format("paths", (), lambda _: False, lambda source, _: path_lists.read(source)),
+    Format("yaml", "nested", (".yaml", ".yml"), r"%YAML|---[ \t]*\n(- |[^\n]*:\s)"),
+    Format("table", "tabular"),  # it also recognises the next two
+    Format("outline", "outline"),
+    Format("paths", "path_lists"),
 )
 _BY_NAME = {format.name: format for format in REGISTRY}
 _UNSUPPORTED = {
@@ -154,11 +99,17 @@ def read(
         raise FileError(source.path, "sheet= is for .xlsx workbooks only")
     if columns is not None and chosen.name not in ("table", "json", "yaml"):
         raise FileError(source.path, f"columns= is for tables, and this is read as {chosen.name}")
-    return chosen.read(source, Options(format, sheet, columns, language))
+    module = import_module(f".{chosen.module}", __name__)
+    builder: TaxonomyBuilder = module.read(
+        source, Options(chosen.name, format, sheet, columns, language)
+    )
+    return builder
 
 
 def from_frame(frame: Any, columns: Columns = None, language: str = "en") -> TaxonomyBuilder:
     """Read a data frame as a table."""
+    from . import tabular
+
     return tabular.read_frame(frames.FRAME, *frames.lists_of(frame, index=True), columns, language)
 
 
@@ -185,24 +136,9 @@ def detect(source: Source) -> Format:
     return _BY_NAME[signed or named or _by_lines(source, lines[:100])]
 
 
-def is_outline(source: Source) -> bool:
-    """Return whether plain text is an outline. A table's quoted cells may look like one."""
-    return not _has_header(source) and outline.can_read(source)
-
-
-def _has_header(source: Source) -> bool:
-    is_csv = source.suffix in (".csv", ".tsv")
-    for line in source.head.split("\n", MAX_TITLE_ROWS)[: MAX_TITLE_ROWS if is_csv else 1]:
-        names = re.split(f"[{delimited.DELIMITERS}]", line)
-        is_prose = line[:1].isspace() or (", " in line and not is_csv)
-        if not is_prose and schemas.count_known(names) > 1:
-            return True
-    return False
-
-
 def _by_lines(source: Source, lines: list[str]) -> str:
     """Recognise OBO or YAML that has neither its signature nor its suffix."""
-    if _has_header(source):
+    if delimited.has_header(source):
         return "table"
     if re.search(r"^\[Term\][ \t]*\n\s*id:", source.head, re.M):
         return "obo"

@@ -7,7 +7,7 @@ result in every format.
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -18,6 +18,19 @@ from ...support.messages import preview, quoted
 from ...support.words import fold
 from ..files import FileError, PathLike, warn_about
 from ..table.values import split, unguard
+
+Column: TypeAlias = str | int
+Columns: TypeAlias = Mapping[str, Column | Sequence[Column]] | Sequence[Column] | None
+
+
+class Options(NamedTuple):
+    """The options of `Taxonomy.load`, as a reader gets them."""
+
+    syntax: str = ""  # the name of the file's format in the registry
+    format: str | None = None
+    sheet: str | int | None = None
+    columns: Columns = None
+    language: str | None = "en"  # with None, any label will do
 
 
 class Listing(NamedTuple):
@@ -34,11 +47,15 @@ class Listing(NamedTuple):
         return cls(rows, [text for group in groups for text in group])
 
     @classmethod
+    def from_pairs(cls, pairs: list[tuple[int, str]]) -> "Listing":
+        """Convert (row, text) pairs."""
+        return cls([row for row, _ in pairs], [text for _, text in pairs])
+
+    @classmethod
     def from_cells(cls, columns: Sequence[list[str]]) -> "Listing":
         """Split columns whose cells may each hold several texts."""
         filled = ((row, cell) for cells in columns for row, cell in enumerate(cells) if cell)
-        found = [(row, text) for row, cell in filled for text in split(unguard(cell))]
-        return cls([row for row, _ in found], [text for _, text in found])
+        return cls.from_pairs([(row, t) for row, cell in filled for t in split(unguard(cell))])
 
 
 NOTHING = Listing((), [])

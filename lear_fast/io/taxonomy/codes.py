@@ -84,12 +84,10 @@ def build(
     if is_hierarchy(plain, named=True) or not (is_dotted or _are_serial(set(plain))):
         parents |= _by_prefix(source, set(plain))
     parents |= _by_section(codes, parents)
-    kept = [
-        (row, parents[code]) for row, code in zip(rows, codes, strict=True) if parents.get(code)
-    ]
+    found = ((row, parents.get(code)) for row, code in zip(rows, codes, strict=True))
+    children, above = Listing.from_pairs([(row, parent) for row, parent in found if parent])
     owners, places = [ids[row] for row in rows], [lines[row] for row in rows]
-    named = resolve(source, [parent for _, parent in kept], codes, owners, places)
-    edges = Listing([row for row, _ in kept], named)
+    edges = Listing(children, resolve(source, above, codes, owners, places))
     layout = "tree numbers" if is_dotted else "code prefixes"
     return TaxonomyBuilder(layout, ids, labels, edges, lines=lines)
 

@@ -13,12 +13,11 @@ from ...support.checks import check_choice, import_extra
 from ...support.messages import quoted
 from ..files import FileError, PathLike, check_destination, plain_suffix, writing
 from ..table import values
+from . import WRITABLE
 from .builder import Hierarchy
 from .nested import VERSION
 from .rdf import IN_OWL, OUR_IDS, OUR_SCHEME
 from .triples import RDF, SKOS
-
-WRITABLE = ("csv", "tsv", "xlsx", "json", "ttl", "nt", "rdf")
 
 _ALIASES = {"table": "tsv", "skos": "ttl"}
 _IRI = re.compile(r'([a-z][a-z\d+.-]*://|urn:(?!lear-fast:)|tag:|info:)[^\s<>"{}|\\^`]+', re.I)

@@ -3,20 +3,18 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from ...support.checks import check_names
-from ...support.messages import preview, quoted
+from ...support.messages import quoted
 from ..files import FileError
 from ..table import schemas
-from ..table.header import find_column, find_header, has_names, names_of
+from ..table.header import find_column, find_header, find_named_header, names_of
 from ..table.rows import MAX_COLUMNS, Table
 from ..table.schemas import LEVELS, Name
 from ..table.values import has_lists, is_number, restore_ints
 from . import codes, paths
-
-Column: TypeAlias = str | int
-Columns: TypeAlias = Mapping[str, Column | Sequence[Column]] | Sequence[Column] | None
+from .builder import Column, Columns
 
 STRUCTURES = ("parent", "children", "tree_number", "levels", "path")  # the first one found decides
 ROLES = ("id", "label", *STRUCTURES, "synonyms", "definition", "obsolete")
@@ -91,12 +89,8 @@ def from_option(table: Table, columns: Columns, language: str) -> ColumnMapping:
     """Return the mapping that `columns=` gives. The header supplies the roles that it omits."""
     wanted, sample = _by_role(columns), table.sample
     every = [column for group in wanted.values() for column in group]
-    if names := [column for column in every if isinstance(column, str)]:
-        index = find_header(sample, lambda i: has_names(sample[i], names), anywhere=True)
-        if index is None:
-            first = preview(sample[0].cells, 10) if sample else "nothing"
-            problem = f"no header has the columns {preview(sorted(names), 10)}: it starts {first}"
-            raise FileError(table.source, problem)
+    if any(isinstance(column, str) for column in every):
+        index: int | None = find_named_header(table, every)
     else:
         index = find_header(sample, lambda i: schemas.count_known(sample[i].cells) > 1)
         index = 0 if index is None and table.named else index

@@ -6,18 +6,22 @@ from typing import Any
 from ...support.messages import preview
 from ...support.states import check_version
 from ..files import FileError, PathLike, warn_about
+from ..sources import Source
 from ..table import schemas
-from . import codes, obographs, paths, tabular
-from .builder import Listing, TaxonomyBuilder
-from .mapping import Columns
+from . import codes, documents, obographs, paths, rdf, tabular
+from .builder import Listing, Options, TaxonomyBuilder
 from .records import Fields, Record
 from .traversal import Traversal
 
 VERSION = 1  # of the JSON that we write
 
 
-def read(path: PathLike, document: Any, columns: Columns, language: str) -> TaxonomyBuilder:
-    """Read a parsed JSON or YAML document."""
+def read(source: Source, options: Options) -> TaxonomyBuilder:
+    """Read a JSON or YAML file, in whichever form it has."""
+    path, columns, language = source.path, options.columns, options.language or "en"
+    document = documents.yaml(source) if options.syntax == "yaml" else documents.json(source)
+    if rdf.is_json_ld(document):
+        return rdf.read(source, options._replace(syntax="json-ld"), document)
     if is_saved_taxonomy(document):
         return _saved_taxonomy(path, document)
     if obographs.is_graph(document):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..files import FileError
 from ..sources import Source
 from . import ontology
-from .builder import TaxonomyBuilder, note
+from .builder import Options, TaxonomyBuilder, note
 
 _LINE = re.compile(
     r"\n[ \t]*(?:\[(\w+)\]|(?:relationship: *(?=is_a ))?"  # some exporters write is_a this way
@@ -20,7 +20,7 @@ _AFTER_ID, _AFTER_TEXT = re.compile(_TRAILER % ""), re.compile(_TRAILER % r"(?<!
 _SCOPES = ("EXACT", "RELATED", "NARROW", "BROAD")
 
 
-def read(source: Source) -> TaxonomyBuilder:
+def read(source: Source, options: Options | None = None) -> TaxonomyBuilder:
     """Read the [Term] stanzas. Stanzas with the same id are merged."""
     text = "\n" + "".join(block for _, block in source.blocks())
     terms: dict[str, ontology.Term] = {}

@@ -10,7 +10,7 @@ from ..sources import Source
 from ..table import delimited
 from ..table.rows import SAMPLE, Line
 from . import codes, paths
-from .builder import TaxonomyBuilder, note
+from .builder import Options, TaxonomyBuilder, note
 
 _BULLET = re.compile(r"(?:[-*+\u2022\u25e6\u25aa\u2023\u2013\u2014\u00b7]|o(?=\t)|\d{1,3}[.)])\s+")
 _LETTER = re.compile(r"([a-zA-Z]|[IVX]+|[ivx]+)([.)])\s+")
@@ -47,6 +47,8 @@ class Entry(NamedTuple):
 
 def can_read(source: Source) -> bool:
     """Return whether some lines are nested under others, and are not padded rows of a table."""
+    if delimited.has_header(source):
+        return False
     if has_headings(source):
         return True
     if not re.search(r'^(?:[^\w"#\n]|\w{1,4}[.)]\s|o\t)', source.head, re.M):
@@ -82,7 +84,7 @@ def has_headings(source: Source) -> bool:
     return re.search(r"^#{1,6} +\S", source.head, re.M) is not None
 
 
-def read(source: Source) -> TaxonomyBuilder:
+def read(source: Source, options: Options | None = None) -> TaxonomyBuilder:
     """Read an outline. Each concept's id is its path, or its number."""
     markdown = has_headings(source)
     listed, notes = without_title(delimited.filled(source.blocks()), markdown)

@@ -8,7 +8,7 @@ from ..sources import Source
 from ..table import delimited, schemas
 from ..table.rows import SAMPLE, is_footer
 from . import outline, paths
-from .builder import TableLayout, TaxonomyBuilder, note
+from .builder import Options, TableLayout, TaxonomyBuilder, note
 
 _WITH_ID = re.compile(r"(\S+)[ \xa0]+[-:\u2013][ \xa0]+(.+)")
 _WITH_NUMBER = re.compile(r"(?=\S*\d)(\S+?)[.:)]? +(?![>/|:])(.+)")
@@ -34,7 +34,7 @@ def can_read(source: Source) -> bool:
     return bool(separator) or paths.has_paths(bare)
 
 
-def read(source: Source) -> TaxonomyBuilder:
+def read(source: Source, options: Options | None = None) -> TaxonomyBuilder:
     """Read a list of paths, with or without ids, or of numbered headings."""
     listed, notes = outline.without_title(delimited.filled(source.blocks()))
     if builder := outline.numbered(source, listed):

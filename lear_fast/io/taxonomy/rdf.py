@@ -9,7 +9,7 @@ from ...support.messages import preview
 from ..files import FileError, PathLike, warn_about
 from ..sources import Source
 from . import ontology, triples
-from .builder import TaxonomyBuilder, note
+from .builder import Options, TaxonomyBuilder, note
 from .ontology import OBO, Term
 from .triples import OWL, RDF, RDFS, SKOS, Statements, is_blank, is_literal
 
@@ -51,14 +51,13 @@ def is_json_ld(document: Any) -> bool:
     return "@context" in first or "@graph" in first or ("@id" in first and "name" not in first)
 
 
-def read(
-    source: Source, syntax: str, format: str | None, language: str | None, document: Any = None
-) -> TaxonomyBuilder:
+def read(source: Source, options: Options, document: Any = None) -> TaxonomyBuilder:
     """Read a file in one of rdflib's syntaxes. With no `language`, missing labels are allowed.
 
     A file with both classes and concepts is read as `format`, or as whichever has more edges.
     """
-    path, facts = source.path, triples.read(source, syntax, WANTED, document)
+    path, format, language = source.path, options.format, options.language
+    facts = triples.read(source, options.syntax, WANTED, document)
     classes = [(a, b) for a, b in facts[SUBCLASS] if _is_class(a) and _is_class(b)]
     genera, concepts = _genera(facts), _broader(facts)
     declared = facts.of_type(OWL + "Class", RDFS + "Class")

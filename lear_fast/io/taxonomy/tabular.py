@@ -10,9 +10,9 @@ from ..files import FileError, PathLike
 from ..sources import Source
 from ..table import frames, reader, schemas, values
 from ..table.rows import SAMPLE, Table
-from . import adjacency, codes, headerless, levels, path_lists, paths
-from .builder import Listing, TableLayout, TaxonomyBuilder, note
-from .mapping import ColumnMapping, Columns, from_header, from_option
+from . import adjacency, codes, headerless, levels, outline, path_lists, paths
+from .builder import Columns, Listing, Options, TableLayout, TaxonomyBuilder, note
+from .mapping import ColumnMapping, from_header, from_option
 from .sheet import Sheet
 
 _SAVED_HEADER = ["id", "label", "parents", "synonyms", "definition"]
@@ -21,6 +21,16 @@ _OBSOLETE = re.compile(r"obsolete|deprecated|retired|withdrawn|deleted", re.I)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _RELATION = re.compile(r"predicate|rel(ation(ship)?)?(.?type)?|(edge|link).?type", re.I)
 _NOT_A_LEVEL = re.compile("note|comment|remark|url|slug|date", re.I)
+
+
+def read(source: Source, options: Options) -> TaxonomyBuilder:
+    """Read a table. Unless the options say that it is one, text may be an outline or paths."""
+    lists = options.format is None and reader.is_text(source)
+    if lists and options.columns is None and outline.can_read(source):
+        return outline.read(source)
+    language = options.language or "en"
+    found = open_file(source, options.sheet, options.columns, language, lists=lists)
+    return read_table(*found, language) if found else path_lists.read(source)
 
 
 def find_mapping(table: Table, columns: Columns, language: str) -> ColumnMapping | None:
@@ -54,10 +64,10 @@ def read_frame(
 ) -> TaxonomyBuilder:
     """Read columns of Python values, from a data frame or from flat records."""
     table = frames.to_table(source, names, cells)
-    return read(table, find_mapping(table, columns, language), language)
+    return read_table(table, find_mapping(table, columns, language), language)
 
 
-def read(
+def read_table(
     table: Table, mapping: ColumnMapping | None, language: str = "en", *, by_label: bool = False
 ) -> TaxonomyBuilder:
     """Read a table. With no mapping, it must be a list of pairs.

@@ -62,10 +62,7 @@ class Traversal:
         definitions = [self.definitions.get(name, "") for name in self.ids]
         if self.layout == NESTED_KEYS:
             self._join_lists()
-        edges, synonyms = (
-            Listing([row for row, _ in pairs], [text for _, text in pairs])
-            for pairs in (self.edges, self.synonyms)
-        )
+        edges, synonyms = map(Listing.from_pairs, (self.edges, self.synonyms))
         builder = TaxonomyBuilder(self.layout, self.ids, self.labels, edges, synonyms, definitions)
         builder.notes = note("obsolete, and left out", self.obsolete)
         if self.values:
