@@ -108,6 +108,10 @@ def read(table: Table, relation: str, columns: Columns) -> Pairs:
         raise FileError(table.source, f"{problem}: {remedy}", first.line)
     if not len(rows):
         warn(f"{printable(table.source)} holds no pairs")
+    elif table.delimiter == " " and plain_suffix(table.source) in (".csv", ".tsv"):
+        lone = sum(row.filled == 1 for row in table.data())
+        if 2 * lone > len(table.data()):
+            table.warn(f"it seems to list terms, but was split into {preview(pairs.terms, 2)}")
     if names:
         pairs = _split_lists(pairs, header.cell(layout[1] if layout else 1), parentless)
         _warn_of_orphans(table, pairs, parentless)

@@ -266,3 +266,8 @@ def test_a_broken_workbook_is_refused(write):
 def test_a_search_engines_synonyms_are_split_by_commas_alone(write, line):
     with pytest.raises(ValueError, match="line 2: give 'a, b, c'"):
         lf.Constraints(synonyms=write(f"fridge => refrigerator\n{line}\n"))
+
+
+def test_a_list_of_terms_is_not_silently_read_as_pairs(write):
+    with pytest.warns(UserWarning, match="seems to list terms.*'hot', 'drinks'"):
+        lf.Constraints(hypernyms=write("food\nhot drinks\nfruit\ntools\n", "a.csv"))

@@ -72,10 +72,11 @@ def read(sheet: Sheet, by_label: bool) -> TaxonomyBuilder:
         known = set(ids)
         new = [name for name in dict.fromkeys(named) if name not in known]
     if role == "children":
-        if mapping.name(links[0]).kind == "sublevel" and len(set(named)) < len(named):
+        repeats = len(set(named)) < len(named) or len(set(ids)) < len(ids)
+        if mapping.name(links[0]).kind == "sublevel" and repeats:
             sheet.table.warn(
-                f"{mapping.title(links[0])!r} was read as lists of children, so a name that it "
-                "has twice is one concept: if they differ, give each its own row and no list"
+                f"{mapping.title(links[0])!r} was read as lists of children, so names are the ids "
+                "and one that repeats is one concept: if it is a level, make its name singular"
             )
         if new and not is_pairs:
             notes += note("children with no row of their own", new)

@@ -120,7 +120,14 @@ class TaxonomyBuilder:
             ids, labels, definitions = self._merge_rows(source)
             rows = Index(ids)
             merged = rows.rows(self.ids)
+        unnamed = []
         if not all(labels):
+            if self.layout not in (
+                "pairs",
+                "OWL",
+                "SKOS",
+            ):  # these need no such note
+                unnamed = [name for label, name in zip(labels, ids, strict=True) if not label]
             labels = [label or name for label, name in zip(labels, ids, strict=True)]
 
         named = self.parents.texts
@@ -155,6 +162,7 @@ class TaxonomyBuilder:
             [
                 *self.notes,
                 *note("edges to an obsolete parent, left out", stale),
+                *note("concepts with no label, named by their id", unnamed),
                 *selves,
                 *missing,
                 *cycles,

@@ -293,6 +293,10 @@ def _map_positions(mapping: ColumnMapping, levels: list[Level], cells: list[list
             found += [c for c in texts if separators[c] and mapping.title(c)]
     in_levels = {column for level in levels for column in level}
     leaves = [c for c in roles["label"] if name(c).kind not in LEVELS and c not in in_levels]
+    if levels:  # under "Category, Item", a few items such as "Fat > 5%" are not paths
+        others = [c for c in found if separators[c] == paths.SEPARATOR and name(c).kind != "path"]
+        few = {c for c in others if 2 * sum(">" in cell for cell in cells[c]) < len(cells[c])}
+        found = [c for c in found if c not in few or c in in_levels]
     if found and (len(levels) < 2 or named or found[0] == levels[0].label):
         roles["path"] = found[:1]
     elif len(levels) < 2 and (column := _code_column(mapping, texts, cells)) is not None:

@@ -40,7 +40,11 @@ def find_separator(cells: Sequence[str], *, certain: bool = False) -> str:
         roots, whole = {steps[0] for steps in split}, set(every)
         childless = sum(separator not in cell and cell not in roots for cell in cells)
         if separator == SEPARATOR and (certain or childless < 4 * len(split)):
-            return separator
+            # A few labels such as "Fat > 5%" do not outweigh another separator in most cells.
+            is_shared = len(roots) < len(split) or not roots.isdisjoint(cells)
+            if is_shared or 2 * len(split) >= len(cells):
+                return separator
+            fallback = separator
         is_closed = 2 * sum(steps[:-1] in whole for steps in split) > len(split)
         # "dog|animal" may as well be a pair, and "and/or" a word.
         is_pair = separator in ("|", "->", "\u2192") and max(map(len, split)) == 2

@@ -198,6 +198,12 @@ def _read_paths(sheet: Sheet) -> tuple[TaxonomyBuilder, Sequence[int]]:
     ids, labels = sheet.take("id"), sheet.take("label")
     are_own = bool(labels) and role == "path" and _name_their_paths(labels, ids, found, separator)
     if labels and not are_own:
+        is_name = role == "path" and sheet.mapping.name(sheet.used["label"][0]).kind == "label"
+        if is_name and len(set(filter(None, found))) == len(found) > 1:
+            sheet.table.warn(
+                f"{quoted(labels[-1])} and the other names were put under their rows' paths: if "
+                "they name those paths instead, give every level of each path a row"
+            )
         found = [
             paths.STEP.join(filter(None, (path.replace(separator, paths.STEP), label)))
             for path, label in zip(found, labels, strict=True)

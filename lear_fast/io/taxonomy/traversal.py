@@ -85,6 +85,9 @@ class Traversal:
         two_levels = {p for _, p in self.edges}.isdisjoint(self.ids[r] for r, _ in self.edges)
         if two_levels and len(chained) >= max(2, len(above) / 2):
             self.layout, self.ids, self.edges = "pairs", list(self.labels), edges
+        elif two_levels and chained:
+            problem = f"{preview(sorted(chained))} and a child of that name were kept apart"
+            warn_about(self.path, f"{problem}. If they are one concept, nest the key's list there")
 
     def _visit(self, held: Any, at: Any, parent: str, path: str) -> Iterator[Step]:
         """Add the concepts at the top of `held[at]`, and yield the places of their contents."""

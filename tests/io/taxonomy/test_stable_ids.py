@@ -79,3 +79,30 @@ def test_any_number_of_childless_roots(write, start, count):
     roots = [f"Root{'s' * n}" for n in range(count)]
     tree = lf.Taxonomy.load(write(start + "\n".join(roots)))
     assert list(tree) == ["Food", "Food > Tea", *roots]
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "new"),
+    [
+        ("Category,Item", ["Food,Tea", "Food,Fruit", "Tools,Saws"], "Food,Fat > 5%"),
+        ("Category,Item,Notes", ["Food,Tea,", "Food,Fruit,"], "Food,Fat > 5%,price > cost"),
+        ("path", ["Food", "Food/Tea", "Food/Nuts"], "Food/Fat > 5%"),
+        ("Food", ["Food/Tea", "Food/Nuts"], "Food/Fat > 5%"),
+    ],
+)
+def test_a_label_with_a_greater_than_sign_changes_no_id(path, header, rows, new):
+    assert_ids_stay(path, header, rows, new, len(rows))
+    assert lf.Taxonomy.load(path).path("Food > Fat > 5%") == ("Food", "Fat > 5%")
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "message"),
+    [
+        ("Category,Subcategories\nFood,Tea\nFood,Nuts; salted\n", "a.csv", "lists of children"),
+        ("path,name\nA,Food\nA > B,Tea\nA > C > D,Pecan\n", "a.csv", "under their rows' paths"),
+        ('{"Food": ["Drinks"], "Drinks": ["Tea"], "Tools": ["Saws"]}', "a.json", "kept apart"),
+    ],
+)
+def test_a_reading_that_one_row_could_change_gets_a_warning(write, text, name, message):
+    with pytest.warns(UserWarning, match=message):
+        lf.Taxonomy.load(write(text, name))

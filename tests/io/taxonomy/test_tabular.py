@@ -262,3 +262,8 @@ def test_other_relations_among_pairs(write):
     for source in both_ways(path):
         with pytest.warns(UserWarning, match="'relation' has 'is_a', 'part_of'"):
             lf.Constraints(hypernyms=source)
+
+
+def test_the_summary_names_concepts_that_have_no_label(write):
+    tree = lf.Taxonomy.load(write("id,parent,name\n1,,Food\n2,1,\n3,2,Tea\n", "a.csv"))
+    assert "Concepts with no label, named by their id: 1 ('2')" in str(tree)
