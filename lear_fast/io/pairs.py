@@ -217,8 +217,8 @@ def _find_layout(table: Table, relation: str, columns: Columns) -> tuple[Layout,
     width = max((len(row.cells) for row in data), default=0)
     in_sheet = table.delimiter in ",;|" or plain_suffix(path) in (".csv", ".tsv")
     if columns not in (None, "all") and columns and any(isinstance(c, str) for c in columns):
-        index = find_named_header(table, columns)
-        return _chosen(_names(table, sample[index]), columns), index + 1
+        header = find_named_header(table, columns)
+        return _chosen(_names(table, sample[header]), columns), header + 1
 
     def by_names(index: int) -> Layout:
         layout = schemas.pair_columns(_names(table, sample[index]), relation)

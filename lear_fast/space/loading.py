@@ -6,6 +6,7 @@ from typing import Any
 
 from ..io import vectors as formats
 from ..io.files import PathLike
+from ..io.records import ReadOptions
 from ..support.checks import check_int
 from ..support.messages import printable
 from ..support.threads import thread_count
@@ -94,7 +95,7 @@ def load(
     """
     if limit is not None:
         limit = check_int("limit", limit, 1)
-    options = formats.ReadOptions(
+    options = ReadOptions(
         limit, format, encoding, member, words, word_column, vector_column, thread_count(threads)
     )
     if hasattr(path, "shape"):
@@ -115,7 +116,7 @@ def as_vectors(source: Any) -> Vectors:
     if isinstance(source, Mapping):
         return Vectors(source, list(source.values()))
     contents = formats.adapters.from_gensim(source) or formats.adapters.from_spacy(source)
-    return from_contents(contents or formats.table.from_memory(source, formats.ReadOptions()))
+    return from_contents(contents or formats.table.from_memory(source, ReadOptions()))
 
 
 def dimension_names(source: Any) -> list[str] | None:

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ...io.taxonomy import export
+from ...io.taxonomy import WRITABLE, export
 from ...lexicon.taxonomy import summary
 from ...support.messages import printable
 from .. import shared, taxonomy_flags
@@ -12,9 +12,9 @@ from ..messages import in_flags
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("taxonomy", help="a table, paths, an outline, JSON, YAML, OBO, OWL or SKOS")
     taxonomy_flags.declare(parser)
-    where = f"the file to write: .{', .'.join(export.WRITABLE)}"
+    where = f"the file to write: .{', .'.join(WRITABLE)}"
     parser.add_argument("-o", "--output", metavar="FILE", help=where)
-    parser.add_argument("--output-format", choices=export.WRITABLE, help="or by the suffix")
+    parser.add_argument("--output-format", choices=WRITABLE, help="or by the suffix")
 
 
 def run(args: Namespace) -> shared.Output:

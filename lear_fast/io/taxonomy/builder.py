@@ -70,7 +70,6 @@ class TableLayout(NamedTuple):
 
     delimiter: str = ""  # empty for a workbook, Parquet or a list of paths
     sheet: str | None = None
-    header_line: int | None = None
     last_line: int = 0  # on which the last row of data starts
     header: Sequence[str] = ()
     columns: Mapping[str, list[int]] = {}  # the columns that were used, by role

@@ -108,7 +108,6 @@ def read_table(
     builder.table = TableLayout(
         table.delimiter,
         table.sheet,
-        sheet.header.line or None,
         last_line,
         mapping.header,
         sheet.used,

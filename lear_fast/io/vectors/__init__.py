@@ -29,18 +29,6 @@ from ..files import (
 from ..records import Contents, ReadOptions
 from . import adapters, binary, delimited, safetensors, table, text, word_lists
 
-__all__ = [
-    "READABLE",
-    "WRITABLE",
-    "Contents",
-    "ReadOptions",
-    "adapters",
-    "output_format",
-    "read",
-    "table",
-    "write",
-]
-
 WRITABLE = ("word2vec", "glove", "word2vec-binary", "npz", "npy", "csv", "tsv", "parquet")
 READABLE = (*WRITABLE, "jsonl", "safetensors", "spacy")
 

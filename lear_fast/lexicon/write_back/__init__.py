@@ -3,7 +3,6 @@
 Each writer inserts text into the original bytes, so whatever we do not read survives unchanged.
 """
 
-import os
 import tempfile
 import warnings
 import zipfile
@@ -12,7 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from ...io import taxonomy as readers
-from ...io.files import FileError, PathLike, as_path, check_destination, plain_suffix, writing
+from ...io.files import (
+    FileError,
+    PathLike,
+    as_path,
+    check_destination,
+    plain_suffix,
+    same_file,
+    writing,
+)
 from ...io.sources import Source
 from ...support.messages import quoted
 from ..concept import Concept
@@ -106,7 +113,7 @@ def check_write_back(source: PathLike, destination: PathLike, **options: Any) ->
     if path.exists() and not path.is_file():
         raise FileError(source, "only a plain file can be written back: save it as one")
     suffix = Source(source, options.get("encoding"), options.get("member")).suffix
-    if target.resolve().exists() and os.path.samefile(path, target.resolve()):
+    if same_file(path, target):
         raise FileError(destination, "this is the taxonomy's own file: name a new one")
     if suffix in (".npz", ".parquet", ".pq"):
         remedy = "give the taxonomy as a text file or a workbook"
