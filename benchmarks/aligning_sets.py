@@ -8,7 +8,7 @@ import csv
 import gzip
 import re
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.util import find_spec
 from itertools import product
@@ -87,8 +87,20 @@ def whole(name: str) -> lf.Taxonomy:
     if name == "ESCO":
         return lf.Taxonomy.load(REAL / "esco.tsv.gz")
     if name == "Nouns":
-        return lf.Taxonomy.load(workload.WORDNET)
+        return lf.Taxonomy(_synsets())
     return sets.shortened(sets.whole("Google")) if name == "Shortened" else sets.whole(name)
+
+
+def _synsets() -> Iterator[lf.Concept]:
+    """Yield WordNet's nouns, apart from instances such as people and places."""
+    lines = (workload.WORDNET / "data.noun").read_text("latin-1").splitlines()
+    lines = [line for line in lines if not line.startswith(" ") and " @i " not in line]
+    ids = {line[:8] for line in lines}
+    for head, _, gloss in (line.partition("| ") for line in lines):
+        words = head.split()[4 : 4 + 2 * int(head.split()[3], 16) : 2]
+        label, *synonyms = (word.replace("_", " ") for word in words)
+        parents = filter(ids.__contains__, re.findall(r" @ (\d+)", head))
+        yield lf.Concept(head[:8], label, parents, synonyms, gloss.partition(";")[0].strip())
 
 
 def region(tree: lf.Taxonomy, size: int, rng: Random) -> list[str]:
@@ -107,6 +119,22 @@ def region(tree: lf.Taxonomy, size: int, rng: Random) -> list[str]:
     return list(found)
 
 
+class Style(NamedTuple):
+    """How the authors of one view differ from those of the taxonomy that it is cut from."""
+
+    synonyms: float  # the share of synonyms that they list
+    definitions: float  # the share of concepts that they define
+    misplaced: float  # the share of concepts that they put under another parent
+    orphans: float  # the share that they give no parent
+    one_parent: bool
+
+    @classmethod
+    def draw(cls, noise: float, definitions: bool, rng: Random) -> "Style":
+        defined = rng.choice([0, 0.4, 1], p=[0.45, 0.2, 0.35]) * definitions
+        orphans = rng.choice([0, noise, 1], p=[0.5, 0.45, 0.05])
+        return cls(rng.choice([0, 0.3, 1]), defined, noise, orphans, rng.random() < 0.5)
+
+
 def synthetic(name: str, size: int, definitions: bool, rng: Random) -> Task:
     """Two views of a region of a taxonomy, each pruned, renamed and rewired in its own way."""
     tree = whole(name)
@@ -115,33 +143,21 @@ def synthetic(name: str, size: int, definitions: bool, rng: Random) -> Task:
     parents = {id: [p for p in tree[id].parents if p in inside] for id in ids}
     children = {id: [c for c in tree.children(id) if c in inside] for id in ids}
     kept = [_pruned(ids, parents, children, rng, is_target) for is_target in (False, True)]
-    renamed = rng.choice([0.05, 0.3, 0.6, 0.9], p=[0.15, 0.25, 0.35, 0.25])
-    shown = rng.choice([0, 0.3, 1], 2, p=[0.35, 0.35, 0.3])  # the share of synonyms on each side
-    defined = rng.choice([0, 0.4, 1], 2, p=[0.45, 0.2, 0.35]) * definitions
-    leak = rng.uniform(0, 0.5)  # how often one side's label is a synonym on the other
-    noise = rng.choice([0, 0.1, 0.35], p=[0.3, 0.3, 0.4])
-    views: list[dict[str, lf.Concept]] = [{}, {}]
-    orphans = [rng.choice([0, noise, 1], p=[0.45, 0.5, 0.05]) for _ in views]
-    for id in ids:
-        concept = tree[id]
-        names = list(dict.fromkeys([concept.label, *rng.permutation(concept.synonyms).tolist()]))
-        labels = [names[0], names[0]]
-        if rng.random() < renamed:
-            other = names[1] if len(names) > 1 else _reworded(names[0], rng)
-            labels[rng.integers(2)] = other
-        for side, view in enumerate(views):
-            if id not in kept[side]:
-                continue
-            synonyms = [n for n in names[2:8] if rng.random() < shown[side] * 0.6]
-            if labels[0] != labels[1] and rng.random() < leak * shown[side]:
-                synonyms.append(labels[1 - side])
-            above = _nearest(id, parents, kept[side])
-            if above and rng.random() < noise:
-                above = _misplaced(above[0], id, parents, children, kept[side], rng)
-            above = [] if rng.random() < orphans[side] else above
-            is_defined = concept.definition and rng.random() < defined[side]
-            definition = _paraphrased(tree, concept, rng) if is_defined else ""
-            view[id] = lf.Concept(id, labels[side], above, synonyms, definition)
+    noise = rng.choice([0, 0.1, 0.3, 0.5], p=[0.25, 0.25, 0.3, 0.2])
+    styles = [Style.draw(noise, definitions, rng) for _ in kept]
+    names, views = _names(tree, ids, styles, rng), []
+    for side, (style, shown) in enumerate(zip(styles, kept, strict=True)):
+        concepts = []
+        for id in filter(shown.__contains__, ids):
+            above = rng.permutation(_nearest(id, parents, shown)).tolist()
+            if above and rng.random() < style.misplaced:
+                above = _misplaced(above[0], id, parents, children, shown, rng)
+            above = [] if rng.random() < style.orphans else above[: 1 if style.one_parent else None]
+            is_defined = tree[id].definition and rng.random() < style.definitions
+            definition = _paraphrased(tree, tree[id], rng) if is_defined else ""
+            label, *synonyms = names[id][side]
+            concepts.append(lf.Concept(id, label, above, synonyms, definition))
+        views.append(lf.Taxonomy(concepts))
     answers, related = {}, {}
     for id in views[0]:
         broader = dict.fromkeys(_nearest(id, parents, kept[1]), "broader")
@@ -149,7 +165,30 @@ def synthetic(name: str, size: int, definitions: bool, rng: Random) -> Task:
         answers[id] = {id: "exact"} if id in kept[1] else broader or narrower
         further = {p: "broader" for t in broader for p in _nearest(t, parents, kept[1])}
         related[id] = further | broader | narrower
-    return Task(lf.Taxonomy(views[0].values()), lf.Taxonomy(views[1].values()), answers, related)
+    return Task(*views, answers, related)
+
+
+def _names(tree: lf.Taxonomy, ids: list[str], styles: list[Style], rng: Random) -> dict[str, list]:
+    """Return each concept's names in each view, with the label first."""
+    renamed = rng.choice([0.05, 0.3, 0.6, 0.9], p=[0.15, 0.25, 0.35, 0.25])
+    leak = rng.uniform(0, 0.5)  # how often one side's label is a synonym on the other
+    wordy = rng.choice([None, 0, 1], p=[0.4, 0.3, 0.3])  # the side that prefers longer labels
+    found = {}
+    for id in ids:
+        concept = tree[id]
+        names = list(dict.fromkeys([concept.label, *rng.permutation(concept.synonyms).tolist()]))
+        labels = [names[0], names[0]]
+        if rng.random() < renamed:
+            labels[rng.integers(2)] = names[1] if len(names) > 1 else _reworded(names[0], rng)
+        if wordy is not None:
+            labels.sort(key=len, reverse=wordy == 0)
+        found[id] = []
+        for label, other, style in zip(labels, labels[::-1], styles, strict=True):
+            synonyms = [name for name in names[2:8] if rng.random() < style.synonyms * 0.6]
+            if label != other and rng.random() < leak * style.synonyms:
+                synonyms.append(other)
+            found[id].append([label, *synonyms])
+    return found
 
 
 def _pruned(ids: list[str], parents: dict, children: dict, rng: Random, is_target: bool) -> set:

@@ -26,19 +26,20 @@ from lear_fast.placement.training import presets_path
 from lear_fast.support.threads import serial_blas
 
 UNITS, EPOCHS, RATE, DECAY = 48, 5, 0.006, 1e-3
-SIZES = (30, 2500)  # of the regions that synthetic pairs are cut from
+SIZES = (25, 1000, 3000)  # the least, usual and most concepts that a synthetic pair is cut from
 QUESTIONS = 400  # at most, from each synthetic pair
 SHOPIFY_QUESTIONS = 3000
 # The number of pairs from each taxonomy with MiniLM, with word vectors, and with mere letters.
 SOURCES = {
     "HPO": (44, 4, 4),
-    "Nouns": (0, 24, 4),
+    "Nouns": (20, 16, 2),
     "ESCO": (10, 0, 2),
     "Food": (6, 2, 0),
     "MeSH": (8, 0, 2),
     "Google": (8, 2, 2),
     "Shortened": (12, 2, 2),
 }
+WITHOUT_DEFINITIONS = {("Nouns", 0), ("HPO", 0), ("MeSH", 0)}  # which would take long to encode
 CODES = {relation: code for code, relation in enumerate(align.RELATIONS)}
 
 
@@ -70,13 +71,16 @@ class Episode:
         return np.array([[CODES.get(of.get(targets[t]), -1) for t in row] for of, row in tables])
 
 
-def episodes(encoders: list[Any], rng: np.random.Generator) -> Iterator[Episode]:
+def episodes(encoders: list[Any]) -> Iterator[Episode]:
+    rng = np.random.default_rng(0)
     yield Episode(sets.shopify("validation"), encoders[0], SHOPIFY_QUESTIONS, rng)
-    for name, counts in SOURCES.items():
-        for encoder, count in zip(encoders, counts, strict=True):
-            for size in np.exp(rng.triangular(*np.log([SIZES[0], 800, SIZES[1]]), count)):
-                task = sets.synthetic(name, int(size), encoder is not encoders[2], rng)
-                yield Episode(task, encoder, QUESTIONS, rng)
+    for index, (name, counts) in enumerate(SOURCES.items()):
+        for kind, (encoder, count) in enumerate(zip(encoders, counts, strict=True)):
+            for number in range(count):
+                rng = np.random.default_rng([index, kind, number])
+                size = int(np.exp(rng.triangular(*np.log(SIZES))))
+                defined = (name, kind) not in WITHOUT_DEFINITIONS
+                yield Episode(sets.synthetic(name, size, defined, rng), encoder, QUESTIONS, rng)
 
 
 def fit(dataset: RankingDataset) -> Ranker:
@@ -126,7 +130,7 @@ def main() -> None:
     encoders = all_encoders(parser.parse_args().cache)
     expect_warnings()
     with serial_blas():
-        rankers = fit_presets(list(episodes(encoders, np.random.default_rng(0))))
+        rankers = fit_presets(list(episodes(encoders)))
     state = {name: ranker.to_state() for name, ranker in rankers.items()}
     archive.write(presets_path("align"), "presets", state)
 

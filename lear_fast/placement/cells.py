@@ -7,9 +7,9 @@ from ..numerics.search import top_k
 from .dense import Neighbours, nonzero_rows, normalise
 from .sparse import Sparse, SparseScores, adjacency_matrix
 
-_MAX_EXACT = 16_000  # points; up to here, every query is compared with every point
-_CELL_SIZE = 250
-_N_PROBES = 24
+_MAX_EXACT = 32_000  # points; up to here, every query is compared with every point
+_CELL_SIZE = 400
+_N_PROBES = 16
 _N_ITERATIONS = 2
 
 

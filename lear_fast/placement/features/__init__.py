@@ -128,6 +128,8 @@ _ALIGN = (
     "words.source_extra", "words.source_index", "words.source_length",
     "words.target_shared", "words.target_explained", "words.target_unexplained",
     "words.target_extra", "words.target_index", "words.target_length",
+    # Lexical (contrasts.py): whether the words that differ tell other concepts apart.
+    "words.contrast", "words.recurrence", "words.source_distinctive", "words.target_distinctive",
     # Embedding: the nearest targets' votes, and plain cosines with definitions.
     "votes.own", "votes.below", "votes.beside",
     "definitions.both", "definitions.cosine", "definitions.cosine_gap",

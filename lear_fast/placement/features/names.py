@@ -15,6 +15,7 @@ from ..retrieval import BATCH_SIZE, Features
 from ..sparse import Sparse, SparseScores, adjacency_matrix
 from ..tfidf import TfidfIndex
 from ..tokens import normalise_name
+from .contrasts import Contrasts
 from .wording import Wording
 
 _SHRINKAGE = 0.3
@@ -62,6 +63,7 @@ class NameIndex:
         # Some encoders put all texts close together, so the typical cosine is mapped to zero.
         self.typical_cosine = min(float(whitening.mean @ whitening.mean), 0.99)
         self.wording = Wording(self.entries, synonyms)
+        self._contrasts = Contrasts(self.wording.words, self.homonyms)
         self.cosines, self.proposals = self._search(threads)
 
     def compare(self, sources: Array, targets: Array) -> Features:
@@ -82,6 +84,7 @@ class NameIndex:
         own, other, rows = own[best], other[best], self.entries.name_rows
         plain = dense_dots(self.entries.vectors, self.entries.vectors, rows[own], rows[other])
         return {name: values[best] for name, values in found.items()} | {
+            **self._contrasts.compare(own, other),
             "names.cosine": cosines[best_of_each(pairs, cosines, 1)],
             "names.mean_cosine": mean,
             "names.plain_cosine": self.centred(plain),
