@@ -107,3 +107,22 @@ def test_files_from_outside(name, data_dir):
     except ImportError as error:
         pytest.skip(str(error))
     assert (digest(found) != record["digest"]) == (name in CORRECTED)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Our range\n\n1,,Food\n2,1,Drinks\n5,2,Tea\n",
+        "Food,,\n,Drinks,\n,,Tea\n",
+        "name,parent\nFood,\nDrinks,Food\nTea,Food > Drinks\n",
+        "id,parent,name\n1,,Food\n2,1,Drinks\n3,2,Tea\nTotal,,\n",
+        "path,name\nFood,Food\nFood > Drinks,Drinks\nFood > Drinks > Tea,Tea\n",
+        "lvl0,lvl1,lvl2\nFood,Food > Drinks,Food > Drinks > Tea\n",
+        "Food > Drinks\n  Food > Drinks > Tea\n",
+        'Food,\n"Food > Drinks",\nFood > Drinks > Tea,\n',
+    ],
+)
+def test_released_layouts_that_no_record_has(write, text):
+    tree = lf.Taxonomy.load(write(text, "a.csv"))
+    assert [tree.path(id) for id in tree] == [("Food", "Drinks", "Tea")[:n] for n in (1, 2, 3)]
