@@ -82,8 +82,10 @@ def find_delimiter(sample: list[str], suffix: str) -> str:
     # A header that has only one candidate settles it, whatever the titles and the cells hold.
     for index, line in enumerate(lines[:MAX_TITLE_ROWS]):
         found = [delimiter for delimiter in DELIMITERS if delimiter in line]
-        is_header = len(found) == 1 and schemas.count_known(line.split(found[0])) > 1
-        if is_header and 2 * sum(found[0] in row for row in lines[index:]) > len(lines) - index + 1:
+        known = schemas.count_known(line.split(found[0])) if len(found) == 1 else 0
+        # Two known names may be a title's words, so the rows must then have that delimiter too.
+        rows = sum(found[0] in row for row in lines[index:]) if known > 1 else 0
+        if 2 * rows > len(lines) - index + 1 or (known > 2 and f"{found[0]} " not in line):
             return found[0]
     counts = {delimiter: sum(delimiter in line for line in lines) for delimiter in DELIMITERS}
     # A line of one word says nothing about the delimiter.

@@ -143,3 +143,9 @@ def test_escaped_ids_keep_their_edges(tmp_path, concepts):
     tree = lf.Taxonomy(Concept(*fields) for fields in concepts)
     tree.save(path := tmp_path / "a.csv")
     assert lf.Taxonomy.load(path) == tree
+
+
+def test_cells_with_other_delimiters_do_not_overrule_the_header(tmp_path):
+    tree = lf.Taxonomy([Concept("a", 'say "b";\nc;\nd;', definition='"e";\nf;\ng;')])
+    tree.save(path := tmp_path / "a.csv")
+    assert lf.Taxonomy.load(path) == tree
