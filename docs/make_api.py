@@ -15,6 +15,7 @@ GROUPS = {
     "Vectors": ("Vectors", "load", "encode", "join"),
     "Taxonomies and constraints": ("Taxonomy", "Concept", "Constraints"),
     "Specialising": ("specialise", "specialize", "specialise_from_config", "Specialiser"),
+    "Is-a for any text": ("HierarchyEncoder",),
     "Refining": ("refine", "Whitener", "GeodesicMLLE"),
     "Maintaining a taxonomy": ("Placer", "Suggestion", "Doubt", "Review"),
     "Scores and plots": ("evaluate", "plot_words", "plot_loss"),

@@ -11,7 +11,8 @@ mean over the sampled neighbourhoods that hold both points, times the number of 
 estimate is then projected so that, like the exact sum, it maps every affine function to zero.
 
 The embedding from half of the sample differs from the whole sample's about as much as that differs
-from the exact one. If the difference is too large, the caller falls back on the exact fit.
+from the exact one. If the difference is too large the sample is doubled, and if it is still too
+large the caller falls back on the exact fit.
 """
 
 from collections.abc import Callable
@@ -59,25 +60,27 @@ def embed(
     if dim - white.shape[1] > _MAX_DEAD_AXES:
         return None
     # One row at random from each stretch, so that neither sorted nor periodic rows bias it.
-    bounds = np.linspace(0, count, sample_size(count, k) + 1).astype(int)
+    size = sample_size(count, k)
+    bounds = np.linspace(0, count, 2 * size + 1).astype(int)
     sample = np.random.RandomState(0).randint(bounds[:-1], bounds[1:])
     with stage(progress, "fitting", 3 * count) as advance:
         means = mean_weights(points, white, near, overlap, regularisation, threads, advance)
         if means is None:
             return None
-        estimate, embeddings = AlignmentEstimate(white, near, means, threads), []
-        for half in (sample[::2], sample[1::2]):
-            if not estimate.add(
-                half, lambda done: advance(count + 2 * count * done // len(sample))
-            ):
+        estimate, previous = AlignmentEstimate(white, near, means, threads), None
+        for rows in (sample[::4], sample[2::4], sample[1::2]):
+            if not estimate.add(rows, lambda done: advance(count + count * done // size)):
                 return None
-            embeddings.append(null_space(estimate.matrix(), dim))
-    rough, fine = (
-        directions_and_lengths(_product(means, each.astype(np.float32), threads))[0]
-        for each in embeddings
-    )
-    change = np.abs(_product(rough, rough.T, threads) - _product(fine, fine.T, threads)).max()
-    return embeddings[1] if change <= _MAX_COSINE_CHANGE else None
+            embedding = null_space(estimate.matrix(), dim)
+            units = directions_and_lengths(_product(means, embedding.astype(np.float32), threads))[
+                0
+            ]
+            cosines = _product(units, units.T, threads)
+            if previous is not None and np.abs(cosines - previous).max() <= _MAX_COSINE_CHANGE:
+                advance(3 * count)
+                return embedding
+            previous = cosines
+    return None
 
 
 def mean_weights(

@@ -53,3 +53,17 @@ def test_halves_that_disagree_cause_an_exact_fit():
     matrix = clusters() * lengths
     expected = lf.refine(matrix, window=WINDOW, words=[0, 1], exact=True).matrix
     assert_array_equal(lf.refine(matrix, window=WINDOW, words=[0, 1]).matrix, expected)
+
+
+def test_halves_that_disagree_a_little_cause_a_larger_sample(monkeypatch):
+    sizes, add = [], sampled_alignment.AlignmentEstimate.add
+
+    def record(estimate, rows, report):
+        sizes.append(len(rows))
+        return add(estimate, rows, report)
+
+    monkeypatch.setattr(sampled_alignment.AlignmentEstimate, "add", record)
+    matrix = clusters() * np.random.default_rng(0).lognormal(0, 0.45, (1100, 1))
+    found, exact = (lf.refine(matrix, window=WINDOW, exact=exact) for exact in (False, True))
+    assert sizes == [128, 128, 256] and found.report.options["exact"] is False
+    assert_allclose(reference.cosines(found.matrix), reference.cosines(exact.matrix), atol=0.01)
