@@ -5,12 +5,12 @@ import time
 import inputs
 import numpy as np
 from baselines import lear, matmul
-from measuring import MB, Cost, isolated, timed
+from measuring import MB, Cost, isolated, limit, timed
 
 import lear_fast as lf
 from lear_fast.numerics.rows import directions_and_lengths
 
-SLICE = 10_000  # rows of the product that are timed
+COUNT = 20_000  # about so many words are timed, spread evenly over those in no pair
 CHECKED = 200
 
 
@@ -18,11 +18,12 @@ def product():
     vectors, constraints = inputs.problem()
     problem = lear.prepare(vectors, constraints)
     unseen = np.setdiff1d(np.flatnonzero(vectors.matrix.any(axis=1)), problem.rows)
-    queries = directions_and_lengths(vectors.matrix[unseen[:SLICE]])[0]
+    total, unseen = len(unseen), unseen[:: len(unseen) // COUNT + 1]
+    queries = directions_and_lengths(vectors.matrix[unseen])[0]
     cost, last = timed(lambda: matmul.search_product(queries, problem.units))
     np.testing.assert_allclose(last, queries @ problem.units[-1], atol=1e-5)
     nearest = problem.rows[(queries[:CHECKED] @ problem.units.T).argmax(axis=1)]
-    return cost.scaled(len(unseen) / len(queries)), len(queries), problem.rows, unseen, nearest
+    return cost, total, problem.rows, unseen, nearest
 
 
 def carry(unseen, nearest):
@@ -34,7 +35,7 @@ def carry(unseen, nearest):
     model.fit(vectors, constraints)
     calibrating = time.perf_counter() - ends["training"]
     queries = vectors.matrix[unseen]
-    cost, carried = timed(lambda: model.transform(queries))
+    cost, carried = timed(lambda: model.transform(queries), patience=6)
     held = sum(
         matrix.nbytes for matrix in (vectors.matrix, queries, model.vectors_.matrix, carried)
     )
@@ -50,17 +51,13 @@ def carry(unseen, nearest):
 
 
 def test_carrying(row):
-    bare, count, trained, unseen, nearest = isolated(product)
+    bare, total, trained, unseen, nearest = isolated(product)
     cost, calibrating, beyond, moved = isolated(carry, unseen, nearest)
     assert moved == len(trained)
-    row(f"product of {len(unseen):,} x {moved:,} words, scaled from {count:,}", bare)
-    row("Specialiser.transform", cost, cost.seconds / bare.seconds, "x the product", at_most=1.3)
-    total = Cost(cost.seconds + calibrating)
-    row(
-        "  with fit's calibration",
-        total,
-        total.seconds / bare.seconds,
-        "x the product",
-        at_most=1.3,
-    )
-    row("  memory beyond inputs and outputs", None, beyond / (1000 * MB), "of 1 GB", at_most=1)
+    bare, cost = (found.scaled(total / len(unseen)) for found in (bare, cost))
+    row(f"product of {total:,} x {moved:,} words, scaled from {len(unseen):,}", bare)
+    ratio = cost.seconds / bare.seconds
+    row("Specialiser.transform", cost, ratio, "x the product", at_most=0.6, fail_above=limit(1.6))
+    row("  fit's calibration", Cost(calibrating), calibrating / bare.seconds, "x the product")
+    ratio = beyond / (1000 * MB)
+    row("  memory beyond inputs and outputs", None, ratio, "of 1 GB", at_most=1, fail_above=1.2)

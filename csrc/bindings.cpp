@@ -73,8 +73,8 @@ Array<double> measure_rows(const Array<float>& matrix, std::optional<Array<float
 template <class T>
 void top_k(const Array<T>& queries, const Array<T>& points, int rule, int distance,
            const std::optional<Array<int32_t>>& skip, const std::optional<Array<bool>>& hidden,
-           Array<int32_t> rows, std::optional<Array<double>> scores, size_t threads,
-           const std::string& kernels) {
+           const std::optional<Array<double>>& floors, Array<int32_t> rows,
+           std::optional<Array<double>> scores, size_t threads, const std::string& kernels) {
   require(queries.ndim() == 2 && points.ndim() == 2 && queries.shape(1) == points.shape(1),
           "the queries and points differ in dimension");
   require(points.shape(1) >= 1 && points.shape(1) <= 65536 && points.shape(0) < INT32_MAX - 64,
@@ -85,6 +85,7 @@ void top_k(const Array<T>& queries, const Array<T>& points, int rule, int distan
   require(
       (!skip || skip->size() == queries.shape(0)) && (!hidden || hidden->size() == points.shape(0)),
       "skip needs an entry for each query, and hidden one for each point");
+  require(!floors || floors->size() == queries.shape(0), "floors needs an entry for each query");
   constexpr bool kFloats = std::is_same_v<T, float>;
   require(rule >= (kFloats ? 0 : 4) && rule <= 4 && distance >= 0 && distance <= 2 && threads >= 1,
           "no such rule, distance or number of threads");
@@ -101,7 +102,8 @@ void top_k(const Array<T>& queries, const Array<T>& points, int rule, int distan
                                 skip ? skip->data() : nullptr,
                                 hidden ? hidden->data() : nullptr,
                                 rows.mutable_data(),
-                                scores ? scores->mutable_data() : nullptr};
+                                scores ? scores->mutable_data() : nullptr,
+                                floors ? floors->data() : nullptr};
   const py::gil_scoped_release unlocked;
   search::top_k(request, search::screen_for(target_named(kernels)), threads, [] {
     const py::gil_scoped_acquire locked;
@@ -112,8 +114,8 @@ void top_k(const Array<T>& queries, const Array<T>& points, int rule, int distan
 template <class T>
 void define_top_k(py::module_& module) {
   module.def("top_k", top_k<T>, "queries"_a.noconvert(), "points"_a.noconvert(), "rule"_a,
-             "distance"_a, "skip"_a, "hidden"_a, "rows"_a.noconvert(), "scores"_a.noconvert(),
-             "threads"_a, "kernels"_a);
+             "distance"_a, "skip"_a, "hidden"_a, "floors"_a, "rows"_a.noconvert(),
+             "scores"_a.noconvert(), "threads"_a, "kernels"_a);
 }
 
 py::tuple parse(std::string_view text, size_t dim) {

@@ -31,10 +31,11 @@ struct Neighbourhood {
 };
 
 struct Workspace {
-  float* g;       // padded(k) x padded(d)
-  float* gram;    // the smaller of G's two Gram matrices, and then its Cholesky factor
-  float* spare;   // four vectors
-  size_t length;  // of each of those
+  float* g;               // padded(k) x padded(d)
+  float* gram;            // the smaller of G's two Gram matrices, and then its Cholesky factor
+  float* spare;           // four vectors
+  size_t length;          // of each of those
+  float* wide = nullptr;  // two vectors of padded(d), for single weights
 };
 
 constexpr size_t kGroup = 4;   // rows that are read side by side
@@ -99,7 +100,8 @@ bool barycenter_weights(Target target, Table<const float> points, Table<const fl
                         Table<float> out) {
   const size_t k = near.columns, size = padded(k);
   const Scratch<float> g(size * padded(points.columns)), gram(size * size), spare(4 * size);
-  const Workspace work{g.get(), gram.get(), spare.get(), size};
+  const Scratch<float> wide(2 * padded(points.columns));
+  const Workspace work{g.get(), gram.get(), spare.get(), size, wide.get()};
   for (size_t i = 0; i < queries.rows; ++i) {
     const Neighbourhood hood{points, queries[i], near[i], k};
     if (!LEAR_CALL(target, solve_single(hood, scales[i], regularisation, work, out[i]))) {

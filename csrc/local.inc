@@ -2,14 +2,14 @@
 
 #include "local_vectors.inc"
 // (in this order)
+#include "local_iterative.inc"
 #include "local_overlap.inc"
 #include "local_panels.inc"
 
-// w is `scales` times the solution of (G Gt + regularisation * trace I) y = scales.
-bool solve_single(const Neighbourhood& hood, const float* scales, float regularisation,
-                  const Workspace& work, float* w) {
-  float *inverses = work.spare, *b = inverses + work.length, *y = b + work.length,
-        *x = y + work.length;
+// The solution of (G Gt + regularisation * trace I) x = scales, up to a factor.
+void solve_directly(const Neighbourhood& hood, const float* scales, float regularisation,
+                    const Workspace& work, float* x) {
+  float *inverses = work.spare, *b = inverses + work.length, *y = b + work.length;
   const Panels gram = gram_of(pack_g(hood, scales, work.g), hood.points.columns, work.gram);
   const double trace = trace_of(gram);
   const float ridge = trace > 0 ? regularisation * trace : 1;
@@ -20,6 +20,16 @@ bool solve_single(const Neighbourhood& hood, const float* scales, float regulari
     b[i] = i < hood.k ? scales[i] * __builtin_sqrtf(ridge) : 0;
   }
   substitute(gram, inverses, b, y, x);
+}
+
+// w is `scales` times that solution, brought to a sum of 1.
+bool solve_single(const Neighbourhood& hood, const float* scales, float regularisation,
+                  const Workspace& work, float* w) {
+  float* x = work.spare + 3 * work.length;
+  if (!suits_iteration(hood.k, regularisation) ||
+      !solve_iteratively(hood, scales, regularisation, work, x)) {
+    solve_directly(hood, scales, regularisation, work, x);
+  }
   double sum = 0;
   for (size_t i = 0; i < hood.k; ++i) sum += double(x[i]) * scales[i];
   for (size_t i = 0; i < hood.k; ++i) w[i] = double(x[i]) * scales[i] / sum;

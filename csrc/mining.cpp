@@ -16,7 +16,8 @@ int32_t from_vocabulary(Batch& batch, Random& random) {
 }
 
 bool in_pair(const Batch& batch, size_t position, int32_t slot) {
-  return (slot == batch.slots[position]) | (slot == batch.slots[position ^ 1]);
+  const bool own = slot == batch.slots[position], partner = slot == batch.slots[position ^ 1];
+  return own | partner;  // no branch to mispredict
 }
 
 int32_t from_batch(const Batch& batch, size_t position, Random& random) {

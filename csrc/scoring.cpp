@@ -184,8 +184,7 @@ void Scoring::encode(bool is_query, size_t index, const Code& code, Coded lane,
   Rounding rounding{0, norm};  // whatever the codes, they then count as zeros
   if (norm > 1 / kRange) {
     screen.recentre(matrix, index, scale, centre_.data(), scratch);
-    rounding = code.round(scratch, code.depth(matrix.dim), norm, is_query ? 0 : code.offset, width,
-                          lane.codes);
+    rounding = code.round(scratch, code.depth(matrix.dim), norm, is_query, lane.codes);
   }
   const double error = rounding.error + kRounding * norm;
   set(kStep, rounding.step);

@@ -12,6 +12,7 @@
 //   widen      half a vector of floats, as doubles
 //   at_least   a bit for each lane in which a >= b
 //   add_pairs  adds each lane's two products of signed 16-bit values
+//   add_narrow adds to each half of a lane its two products of 8-bit values, the rows' unsigned
 #define LEAR_PANEL(name, lanes, vectors)                          \
   [[maybe_unused]] LEAR_LANES(name, lanes);                       \
   using Doubles = double __attribute__((vector_size(4 * lanes))); \
@@ -59,8 +60,16 @@ inline unsigned at_least(Floats a, Floats b) {
 inline Bits add_pairs(Bits sums, Bits a, Bits b) {
   return sums + (Bits)_mm256_madd_epi16((__m256i)a, (__m256i)b);
 }
+inline Bits add_narrow(Bits sums, Bits rows, Bits query) {
+  Bits products;  // with intrinsics, GCC 12 makes all the products first, and spills the sums
+  asm("vpmaddubsw %3, %2, %1; vpaddw %1, %0, %0"
+      : "+x"(sums), "=&x"(products)
+      : "x"(rows), "x"(query));
+  return sums;
+}
 #include "screen.inc"
-const Screen kScreen = screen_with(&kFine, nullptr);
+#include "screen_narrow.inc"
+const Screen kScreen = screen_with(&kFine, &kNarrow);
 }  // namespace avx2
 LEAR_END_TARGET
 
@@ -74,8 +83,16 @@ inline unsigned at_least(Floats a, Floats b) { return _mm512_cmp_ps_mask(a, b, _
 inline Bits add_pairs(Bits sums, Bits a, Bits b) {
   return sums + (Bits)_mm512_madd_epi16((__m512i)a, (__m512i)b);
 }
+inline Bits add_narrow(Bits sums, Bits rows, Bits query) {
+  Bits products;
+  asm("vpmaddubsw %3, %2, %1; vpaddw %1, %0, %0"
+      : "+v"(sums), "=&v"(products)
+      : "v"(rows), "v"(query));
+  return sums;
+}
 #include "screen.inc"
-const Screen kScreen = screen_with(&kFine, nullptr);
+#include "screen_narrow.inc"
+const Screen kScreen = screen_with(&kFine, &kNarrow);
 }  // namespace avx512
 LEAR_END_TARGET
 
@@ -92,7 +109,7 @@ inline Bits add_quads(Bits sums, Bits rows, Bits query) {
   return (Bits)_mm512_dpbusd_epi32((__m512i)sums, (__m512i)rows, (__m512i)query);
 }
 #include "screen.inc"
-const Code kCoarse{4, 0x80808080, round<4>, multiply<add_quads>};
+const Code kCoarse{4, round_coarse<kUnsigned>, multiply<add_quads, kUnsigned>};
 const Screen kScreen = screen_with(&kFine, &kCoarse);
 }  // namespace vnni
 LEAR_END_TARGET
@@ -104,7 +121,7 @@ using baseline::add_pairs, baseline::at_least;
 inline Doubles widen(const float* from) { return baseline::widen(from); }
 LEAR_ADD_SIGNED_QUADS
 #include "screen.inc"
-const Code kCoarse{4, 0, round<4>, multiply<add_signed_quads>};
+const Code kCoarse{4, round_coarse<0>, multiply<add_signed_quads>};
 const Screen kScreen = screen_with(&kFine, &kCoarse);
 }  // namespace dotprod
 LEAR_END_TARGET

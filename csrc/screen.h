@@ -36,7 +36,7 @@ struct Candidates {
   int32_t* rows;
   float *lower, *upper;
   size_t count;
-  float floor;  // k rows are known to score this much
+  float floor;  // k rows are known to score this much, or the request wants none below it
 };
 
 struct Sums {
@@ -49,14 +49,14 @@ struct Rounding {
 
 // A precision to screen in.
 struct Code {
-  size_t values;    // to an element
-  uint32_t offset;  // is xored into the rows' elements, where the product wants them unsigned
-  // Rounds `norm`-long centred values, zero past their end, into `depth` elements `width` apart.
-  Rounding (*round)(const float* centred, size_t depth, double norm, uint32_t offset, size_t width,
+  size_t values;  // to an element
+  // Rounds `norm`-long centred values, zero past their end, into `depth` elements of a lane. Where
+  // the product wants the rows unsigned, a query's lane goes on with the starts of its sums, which
+  // cancel the rows' offset. They take no more room than the fine code and one element.
+  Rounding (*round)(const float* centred, size_t depth, double norm, bool is_query,
                     uint32_t* codes);
-  // out[query][row] = starts[query] + the product of their codes
-  void (*multiply)(const uint32_t* bundle, const uint32_t* panel, size_t depth,
-                   const int32_t* starts, int32_t* out);
+  // out[query][row] = the product of their codes
+  void (*multiply)(const uint32_t* bundle, const uint32_t* panel, size_t depth, int32_t* out);
 
   size_t depth(size_t dim) const { return (dim + values - 1) / values; }
 };
@@ -74,10 +74,11 @@ struct Screen {
   // out = row * scale - centre
   void (*recentre)(const Matrix& matrix, size_t row, double scale, const double* centre,
                    float* out);
-  // Appends the panel's rows whose upper bound reaches the query's floor. `query` points into its
-  // bundle's fields, and `sign` multiplies the shape.
-  void (*sift)(const int32_t* products, const float* query, const float* panel, int32_t first_row,
-               Shape shape, float sign, Candidates& candidates);
+  // Appends to each of a bundle's `count` lists the panel's rows whose upper bound reaches its
+  // floor. Returns a bit for each list that grew. `sign` multiplies the shape.
+  unsigned (*sift)(const int32_t* products, const float* bundle, const float* panel,
+                   int32_t first_row, Shape shape, float sign, Candidates* const* lists,
+                   size_t count);
   size_t (*count_at_least)(const float* values, size_t count, float bound);
 };
 

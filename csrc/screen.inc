@@ -138,21 +138,13 @@ void recentre(const Matrix& matrix, size_t row, double scale, const double* cent
 
 // Element i holds values i, i + depth and so on: a product does not mind their order. The lanes
 // past `depth` count some errors twice, which is safe.
-template <size_t kValues>
-Rounding round(const float* centred, size_t depth, double norm, uint32_t offset, size_t width,
-               uint32_t* codes) {
+template <size_t kValues, uint32_t kOffset>
+Rounding write_codes(const float* centred, size_t depth, float scale, bool is_query,
+                     uint32_t* codes) {
   constexpr size_t kBits = 32 / kValues;
   constexpr float kRounder = 12582912;  // adding 1.5 * 2^23 leaves the nearest integer's bits
-  float scale = static_cast<float>(32000 / norm);  // then a product fits 32 bits
-  if (kBits == 8) {
-    Floats peaks{};
-    for (size_t i = 0; i < kValues * depth; i += kLanes) {
-      peaks = larger((Floats)(load<Bits>(centred + i) & 0x7fffffff), peaks);
-    }
-    float peak = static_cast<float>(norm / 512);  // no finite scale otherwise, if all are zero
-    for (size_t lane = 0; lane < kLanes; ++lane) peak = peaks[lane] > peak ? peaks[lane] : peak;
-    scale = 127 / peak;
-  }
+  const size_t width = is_query ? kBundle : kWidth;
+  const uint32_t offset = is_query ? 0 : kOffset;
   Floats errors{};
   for (size_t i = 0; i < depth; i += kLanes) {
     Bits elements{};
@@ -173,12 +165,42 @@ Rounding round(const float* centred, size_t depth, double norm, uint32_t offset,
   return {1.0 / scale, 1.01 * __builtin_sqrtf(square) / scale};
 }
 
-template <Bits (*kAdd)(Bits sums, Bits rows, Bits query)>
-void multiply(const uint32_t* bundle, const uint32_t* panel, size_t depth, const int32_t* starts,
-              int32_t* out) {
-  Bits sums[kBundle * kVectors];
-#pragma GCC unroll 24
-  for (size_t s = 0; s < kBundle * kVectors; ++s) sums[s] = (Bits)(Ints{} + starts[s / kVectors]);
+constexpr uint32_t kUnsigned = 0x80808080;  // xored into a row's element, it adds 128 to each value
+
+// What cancels that offset in a sum over some of a query's elements, and some of their bytes.
+inline uint32_t offset_start(const uint32_t* codes, size_t first, size_t end, int from, int to) {
+  int32_t sum = 0;
+  for (size_t i = first; i < end; ++i) {
+    for (int byte = from; byte < to; ++byte) sum += int8_t(codes[i * kBundle] >> 8 * byte);
+  }
+  return -128 * sum;
+}
+
+Rounding round_fine(const float* centred, size_t depth, double norm, bool is_query,
+                    uint32_t* codes) {
+  const float scale = static_cast<float>(32000 / norm);  // then a product fits 32 bits
+  return write_codes<2, 0>(centred, depth, scale, is_query, codes);
+}
+
+template <uint32_t kOffset>
+Rounding round_coarse(const float* centred, size_t depth, double norm, bool is_query,
+                      uint32_t* codes) {
+  Floats peaks{};
+  for (size_t i = 0; i < 4 * depth; i += kLanes) {
+    peaks = larger((Floats)(load<Bits>(centred + i) & 0x7fffffff), peaks);
+  }
+  float peak = static_cast<float>(norm / 512);  // no finite scale otherwise, if all are zero
+  for (size_t lane = 0; lane < kLanes; ++lane) peak = peaks[lane] > peak ? peaks[lane] : peak;
+  const Rounding rounding = write_codes<4, kOffset>(centred, depth, 127 / peak, is_query, codes);
+  if (kOffset && is_query) codes[depth * kBundle] = offset_start(codes, 0, depth, 0, 4);
+  return rounding;
+}
+
+using Add = Bits (*)(Bits sums, Bits rows, Bits query);
+
+template <Add kAdd>
+[[gnu::always_inline]] inline void accumulate(const uint32_t* bundle, const uint32_t* panel,
+                                              size_t depth, Bits (&sums)[kBundle * kVectors]) {
   const uint32_t* end = bundle + depth * kBundle;
   do {
     Bits rows[kVectors];
@@ -190,12 +212,25 @@ void multiply(const uint32_t* bundle, const uint32_t* panel, size_t depth, const
     }
     panel += kWidth, bundle += kBundle;
   } while (bundle < end);
+}
+
+template <Add kAdd, uint32_t kOffset = 0>
+void multiply(const uint32_t* bundle, const uint32_t* panel, size_t depth, int32_t* out) {
+  Bits sums[kBundle * kVectors];
+#pragma GCC unroll 24
+  for (size_t s = 0; s < kBundle * kVectors; ++s) {
+    sums[s] = Bits{} + (kOffset ? bundle[depth * kBundle + s / kVectors] : 0);
+  }
+  accumulate<kAdd>(bundle, panel, depth, sums);
 #pragma GCC unroll 24
   for (size_t s = 0; s < kBundle * kVectors; ++s) store(out + s * kLanes, sums[s]);
 }
 
-void sift(const int32_t* products, const float* query, const float* panel, int32_t first_row,
-          Shape shape, float sign, Candidates& candidates) {
+// `query` points into its bundle's fields. Returns whether any row was appended.
+template <Shape kShape>
+[[gnu::always_inline]] inline bool sift_query(const int32_t* products, const float* query,
+                                              const float* panel, int32_t first_row, float sign,
+                                              Candidates& candidates) {
   const Floats x = Floats{} + query[kKey * kBundle];
   Floats uppers[kVectors], margins[kVectors];
   uint64_t passed = 0;
@@ -209,13 +244,13 @@ void sift(const int32_t* products, const float* query, const float* panel, int32
     Floats upper = load<Floats>(rows + kBias * kWidth) + query[kBias * kBundle] + margins[v];
     upper += __builtin_convertvector(load<Ints>(products + v * kLanes), Floats) *
              load<Floats>(rows + kStep * kWidth) * query[kStep * kBundle];
-    if (shape == Shape::kOverSum) upper += (y - x) / (x + y) * sign;
-    if (shape == Shape::kOverLarger) upper += (y - x) / larger(x, y) * sign;
-    if (shape == Shape::kHinge) upper -= larger(x - y, Floats{});
+    if (kShape == Shape::kOverSum) upper += (y - x) / (x + y) * sign;
+    if (kShape == Shape::kOverLarger) upper += (y - x) / larger(x, y) * sign;
+    if (kShape == Shape::kHinge) upper -= larger(x - y, Floats{});
     uppers[v] = upper;
     passed |= uint64_t{at_least(upper, Floats{} + candidates.floor)} << (v * kLanes);
   }
-  if (!passed) return;
+  if (__builtin_expect(!passed, true)) return false;
   float upper[kWidth], lower[kWidth];
 #pragma GCC unroll 4
   for (size_t v = 0; v < kVectors; ++v) {
@@ -231,6 +266,25 @@ void sift(const int32_t* products, const float* query, const float* panel, int32
     candidates.upper[count] = upper[lane];
   }
   candidates.count = count;
+  return true;
+}
+
+template <Shape kShape = Shape::kNone>
+unsigned sift(const int32_t* products, const float* bundle, const float* panel, int32_t first_row,
+              Shape shape, float sign, Candidates* const* lists, size_t count) {
+  if constexpr (kShape != Shape::kHinge) {  // the last
+    constexpr auto kNext = static_cast<Shape>(static_cast<int>(kShape) + 1);
+    if (shape != kShape) {
+      return sift<kNext>(products, bundle, panel, first_row, shape, sign, lists, count);
+    }
+  }
+  unsigned grown = 0;
+  for (size_t q = 0; q < count; ++q) {
+    if (sift_query<kShape>(products + q * kWidth, bundle + q, panel, first_row, sign, *lists[q])) {
+      grown |= 1u << q;
+    }
+  }
+  return grown;
 }
 
 size_t count_at_least(const float* values, size_t count, float bound) {
@@ -242,8 +296,8 @@ size_t count_at_least(const float* values, size_t count, float bound) {
   return found;
 }
 
-const Code kFine{2, 0, round<2>, multiply<add_pairs>};
+const Code kFine{2, round_fine, multiply<add_pairs>};
 
 constexpr Screen screen_with(const Code* fine, const Code* coarse) {
-  return {kWidth, fine, coarse, angle, rough_angle, separation, recentre, sift, count_at_least};
+  return {kWidth, fine, coarse, angle, rough_angle, separation, recentre, sift<>, count_at_least};
 }

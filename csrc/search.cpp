@@ -141,8 +141,9 @@ class ScreenedPass : public Pass {
         screen_(scoring.screen),
         dim_(request_.points.dim),
         panels_(slab_rows_ / screen_.width, screen_.width, screen_.fine->depth(dim_)),
-        bundles_(parts(lists_.size(), kBundle), kBundle, screen_.fine->depth(dim_)),
-        starts_(lists_.size() + kBundle) {
+        query_depth_(screen_.fine->depth(dim_) + 1),
+        bundles_(parts(lists_.size(), kBundle), kBundle, query_depth_) {
+    for (Shortlist& list : lists_) candidates_.push_back(&list.candidates);
     // In 8 bits, about k more rows come within the margin and must be scored.
     const bool coarse = screen_.coarse && request_.points.rows / kPairsToAScore > 2 * request_.k;
     fine_from_ = coarse ? request_.points.rows : 0;
@@ -164,20 +165,12 @@ class ScreenedPass : public Pass {
   }
 
   // Bundles keep the finer code's spacing, since other groups may still hold either code.
-  Coded query_lane(size_t query) const { return bundles_.lane(query, screen_.fine->depth(dim_)); }
+  Coded query_lane(size_t query) const { return bundles_.lane(query, query_depth_); }
 
   void encode_queries(Span queries, const Code& code) {
     std::vector<float> scratch(dim_ + kOverrun);
     for (size_t query = queries.begin; query < queries.end; ++query) {
-      const Coded lane = query_lane(query);
-      scoring_.encode_query(query, code, lane, scratch.data());
-      // Unsigned rows are 128 too high in each value, so the sum starts that much too low.
-      int32_t sum = 0;
-      for (size_t i = 0, depth = code.offset ? code.depth(dim_) : 0; i < depth; ++i) {
-        for (const int shift : {0, 8, 16, 24})
-          sum += static_cast<int8_t>(lane.codes[i * kBundle] >> shift);
-      }
-      starts_[query] = -128 * sum;
+      scoring_.encode_query(query, code, query_lane(query), scratch.data());
     }
   }
 
@@ -191,13 +184,12 @@ class ScreenedPass : public Pass {
       const Coded panel = panels_.lane(row - slab.begin, depth);
       for (size_t first = queries.begin; first < queries.end; first += kBundle) {
         const Coded bundle = query_lane(first);
-        code.multiply(bundle.codes, panel.codes, depth, &starts_[first], products.get());
-        for (size_t q = 0; q < std::min(kBundle, queries.end - first); ++q) {
-          Shortlist& list = lists_[first + q];
-          screen_.sift(products.get() + q * width, bundle.fields + q, panel.fields,
-                       static_cast<int32_t>(row), scoring_.shape, scoring_.sign, list.candidates);
-          scored += list.make_room();
-        }
+        code.multiply(bundle.codes, panel.codes, depth, products.get());
+        unsigned grown = screen_.sift(products.get(), bundle.fields, panel.fields,
+                                      static_cast<int32_t>(row), scoring_.shape, scoring_.sign,
+                                      &candidates_[first], std::min(kBundle, queries.end - first));
+        for (; grown; grown &= grown - 1)
+          scored += lists_[first + __builtin_ctz(grown)].make_room();
       }
     }
     // In tight clusters, 8 bits rule out too little.
@@ -207,8 +199,10 @@ class ScreenedPass : public Pass {
 
   const Screen& screen_;
   const size_t dim_;
-  CodeStore panels_, bundles_;
-  std::vector<int32_t> starts_;
+  CodeStore panels_;
+  const size_t query_depth_;
+  CodeStore bundles_;
+  std::vector<Candidates*> candidates_;
   std::atomic<size_t> fine_from_;  // the row from which codes have 16 bits
 };
 

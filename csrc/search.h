@@ -36,6 +36,9 @@ struct Request {
   // The result: k rows to a query, ascending, and then -1 if it has fewer. Ties go to lower rows.
   int32_t* rows;
   double* scores;  // may be null, and then fewer pairs need scoring
+  // Null, or a score for each query below which rows may be passed over, which is faster. A query's
+  // result is exact if it has k rows that reach this score.
+  const double* floors = nullptr;
 };
 
 struct Screen;

@@ -43,7 +43,9 @@ Shortlist::Shortlist(const Scoring& scoring, size_t query)
   const size_t room = capacity_ + scoring.screen.width;
   rows_.reset(new int32_t[room]);
   bounds_.reset(new float[2 * room]);
-  candidates = {rows_.get(), bounds_.get(), bounds_.get() + room, 0, -INFINITY};
+  const double* floors = scoring.request.floors;
+  const float floor = floors ? float_below(floors[query]) : -INFINITY;
+  candidates = {rows_.get(), bounds_.get(), bounds_.get() + room, 0, floor};
 }
 
 void Shortlist::offer(size_t row, Estimate estimate) {
@@ -80,10 +82,10 @@ void Shortlist::drop_skipped() {
   --list.count;
 }
 
-// A bound that k of the values reach and at most k pass, given that k reach the floor. Counting
+// A bound that k of the values reach and at most k pass, given that there are k. Counting
 // has no branch to mispredict, which makes bisection several times faster than a partition.
 float Shortlist::threshold(const float* values) const {
-  int64_t low = rank_of(candidates.floor), high = int64_t{rank_of(INFINITY)} + 1;
+  int64_t low = rank_of(-INFINITY), high = int64_t{rank_of(INFINITY)} + 1;
   while (high - low > 1) {
     const int64_t middle = low + (high - low) / 2;
     const size_t count = scoring_.screen.count_at_least(values, candidates.count, value_at(middle));
@@ -97,7 +99,7 @@ void Shortlist::raise_floor() {
   drop_skipped();
   Candidates list = candidates;
   if (list.count < k_) return;
-  list.floor = threshold(list.lower);
+  list.floor = std::max(list.floor, threshold(list.lower));
   list.count = 0;
   for (size_t i = 0; i < candidates.count; ++i) {
     const float upper = list.upper[i];
@@ -114,6 +116,7 @@ void Shortlist::raise_floor() {
 size_t Shortlist::settle(bool all_scores, std::vector<double>& scores) {
   const Candidates& list = candidates;
   const Scoring::Query query = scoring_.query(query_);
+  const float floor = list.count < k_ ? -INFINITY : threshold(list.lower);
   const float ceiling = all_scores         ? INFINITY
                         : list.count <= k_ ? -INFINITY
                                            : threshold(list.upper);
@@ -136,7 +139,7 @@ size_t Shortlist::settle(bool all_scores, std::vector<double>& scores) {
   };
 
   // First the k most promising. The least of their scores rules out most of the others.
-  score_where([&](size_t i) { return (list.lower[i] >= list.floor) & (list.lower[i] <= ceiling); });
+  score_where([&](size_t i) { return (list.lower[i] >= floor) & (list.lower[i] <= ceiling); });
   double least = kInfinity;
   for (size_t i = 0; i < list.count; ++i) {
     if (list.lower[i] > ceiling) {
@@ -146,7 +149,7 @@ size_t Shortlist::settle(bool all_scores, std::vector<double>& scores) {
       least = scores[i];
     }
   }
-  score_where([&](size_t i) { return (list.lower[i] < list.floor) & (list.upper[i] >= least); });
+  score_where([&](size_t i) { return (list.lower[i] < floor) & (list.upper[i] >= least); });
 
   std::vector<double> best(list.count + 1);
   size_t count = 0;

@@ -13,6 +13,7 @@ def top_k(
     distance: int,
     skip: Indices | None,
     hidden: Array | None,
+    floors: Doubles | None,
     rows: Indices,
     scores: Doubles | None,
     threads: int,

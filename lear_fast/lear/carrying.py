@@ -225,7 +225,9 @@ class Carrier:
         return result
 
     def _blocks(self, count: int) -> list[slice]:
-        return batch_slices(count, min(512, int(9e9 / self.anchors.size)))
+        """Each block rounds all the anchors anew, so a long job takes larger blocks."""
+        size = 1024 if count > 16_384 else 512
+        return batch_slices(count, min(size, int(2e10 / self.anchors.size)))
 
     @locked_cached_property
     def _targets(self) -> Matrix:

@@ -1,5 +1,6 @@
 """Exact top-k search without an index. csrc/search.h describes the algorithm."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from .scores import DISTANCES
 RULES = ("similarity", "above", "below", "just_above", "euclidean")
 
 _BLOCK_BYTES = 1 << 25  # of the codes and shortlists of the queries that are searched together
+_SAMPLE_STEP = 29  # a prime, so that rows in a repeating pattern are sampled evenly
 
 
 class TopK(NamedTuple):
@@ -45,8 +47,27 @@ def top_k(
     row. `skip` gives each query one row to exclude, or -1. `hidden` is a mask of the points to
     exclude for all queries. Each call reads all the points, so pass hundreds of queries at a time.
     """
-    found = TopK(np.empty((len(queries), k), np.int32), np.empty((len(queries), k)))
-    _search(queries, points, rule, distance, skip, hidden, found.rows, found.scores, threads)
+
+    def search(
+        chosen: Array | slice, step: int, count: int, skip: Array | None, floors: Doubles | None
+    ) -> TopK:
+        asked, mask = queries[chosen], None if hidden is None else hidden[::step]
+        found = TopK(np.empty((len(asked), count), np.int32), np.empty((len(asked), count)))
+        _search(asked, points[::step], rule, distance, skip, mask, floors, *found, threads)
+        return found
+
+    if k >= 64 and len(points) >= 64 * k and len(queries) >= 32:
+        # For a large k, much of the time goes on rows that lead only until better ones come. A
+        # sample gives a score that k rows almost surely reach, and the rest are passed over.
+        expected = k / _SAMPLE_STEP
+        rank = math.ceil(expected + 4 * math.sqrt(expected) + 1)
+        floors = search(slice(None), _SAMPLE_STEP, rank, None, None).scores.min(axis=1)
+        found = search(slice(None), 1, k, skip, floors)
+        missed = np.flatnonzero(found.scores.min(axis=1) < floors)
+        again = search(missed, 1, k, None if skip is None else skip[missed], None)
+        found.rows[missed], found.scores[missed] = again
+    else:
+        found = search(slice(None), 1, k, skip, None)
     for span in batch_slices(len(queries) if ordered else 0, 2**18 // max(k, 1)):
         order = np.argsort(-found.scores[span], kind="stable")
         for part in found:
@@ -62,7 +83,7 @@ def nearest_rows(
     For a large k this is faster than `top_k`, because it returns no scores.
     """
     rows = np.empty((len(queries), k), np.int32)
-    _search(queries, points, "euclidean", "d2", skip, None, rows, None, threads)
+    _search(queries, points, "euclidean", "d2", skip, None, None, rows, None, threads)
     return rows
 
 
@@ -73,6 +94,7 @@ def _search(
     distance: str,
     skip: Array | None,
     hidden: Array | None,
+    floors: Doubles | None,
     rows: Indices,
     scores: Doubles | None,
     threads: int,
@@ -89,6 +111,7 @@ def _search(
                 DISTANCES.index(distance),
                 None if skip is None else skip[span].astype(np.int32),
                 hidden,
+                None if floors is None else floors[span],
                 rows[span],
                 None if scores is None else scores[span],
                 threads,

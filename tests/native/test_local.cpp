@@ -99,7 +99,8 @@ struct Shape {
 };
 
 TEST(local_barycenter_weights_solve_the_regularised_system) {
-  for (const auto& [k, dim] : {Shape{1, 1}, {2, 17}, {31, 3}, {33, 40}, {64, 16}, {201, 9}}) {
+  for (const auto& [k, dim] :
+       {Shape{1, 1}, {2, 17}, {31, 3}, {33, 40}, {64, 16}, {98, 37}, {201, 9}}) {
     const Job<float> job(k + 5, dim, k, 2);
     const Doubles expected = job.weights(1, 0.01);
     const std::vector<float> scales(2 * k, 1);

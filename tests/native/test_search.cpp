@@ -10,7 +10,7 @@
 #include "lanes.h"
 #include "screen.h"
 
-// The shape that VNNI uses, 16 lanes and 8-bit codes, in code that any CPU runs.
+// The shapes that AVX-512 uses, 16 lanes and both 8-bit codes, in code that any CPU runs.
 namespace lear::search {
 namespace {
 namespace wide {
@@ -33,8 +33,20 @@ inline Bits add_quads(Bits sums, Bits rows, Bits query) {
   }
   return sums;
 }
+// As vpmaddubsw does, this saturates each sum of two products.
+inline Bits add_narrow(Bits sums, Bits rows, Bits query) {
+  Halves halves = (Halves)sums;
+  const Halves a = (Halves)rows, b = (Halves)query;
+  for (size_t i = 0; i < 2 * kLanes; ++i) {
+    const int sum = (a[i] & 0xff) * int8_t(b[i]) + (a[i] >> 8) * int8_t(b[i] >> 8);
+    halves[i] += std::clamp(sum, -32768, 32767);
+  }
+  return (Bits)halves;
+}
 #include "screen.inc"
-const Code kCoarse{4, 0x80808080, round<4>, multiply<add_quads>};
+#include "screen_narrow.inc"
+const Screen kNarrowScreen = screen_with(&kFine, &kNarrow);
+const Code kCoarse{4, round_coarse<kUnsigned>, multiply<add_quads, kUnsigned>};
 const Screen kScreen = screen_with(&kFine, &kCoarse);
 }  // namespace wide
 }  // namespace
@@ -99,6 +111,7 @@ std::vector<const Screen*> screens() {
     all.push_back(&search::screen_for(named.target));
   }
   all.push_back(&search::wide::kScreen);
+  all.push_back(&search::wide::kNarrowScreen);
   return all;
 }
 
@@ -171,6 +184,42 @@ TEST(search_is_exact_where_a_tight_cluster_makes_it_change_codes) {
     }
   }
   check_exact(job, 3);
+}
+
+// A run of equal values meets itself and its opposite, which fills the 16-bit sums.
+TEST(search_codes_give_products_within_their_margin_for_extreme_vectors) {
+  for (const Screen* screen : screens()) {
+    for (const search::Code* code : {screen->fine, screen->coarse}) {
+      for (const size_t dim : {1, 2, 5, 64, 67, 300}) {
+        for (size_t run = 1; code && run <= dim; run += 1 + run / 3) {
+          const size_t depth = code->depth(dim), width = screen->width;
+          std::vector<uint32_t> bundle((screen->fine->depth(dim) + 1) * search::kBundle);
+          std::vector<uint32_t> panel(depth * width);
+          std::vector<float> values(dim + search::kOverrun);
+          const double norm = std::sqrt(run);
+          search::Rounding query[2], row[2];
+          for (const size_t side : {0, 1}) {
+            // The first two values share half a lane.
+            for (size_t i = 0, left = run; left > 0; ++i) {
+              const size_t at = i / (2 * depth) * 2 * depth + i % 2 * depth + i / 2 % depth;
+              if (at < dim) values[at] = side ? -1 : 1, --left;
+            }
+            query[side] = code->round(values.data(), depth, norm, true, &bundle[side]);
+            row[side] = code->round(values.data(), depth, norm, false, &panel[side]);
+          }
+          std::vector<int32_t> out(search::kBundle * width);
+          code->multiply(bundle.data(), panel.data(), depth, out.data());
+          for (const size_t q : {0, 1}) {
+            for (const size_t r : {0, 1}) {
+              const double found = out[q * width + r] * query[q].step * row[r].step;
+              const double margin = (query[q].error + row[r].error) * 1.1 * norm + 1e-5 * run;
+              CHECK(std::abs(found - (q == r ? 1.0 : -1.0) * run) <= margin && margin < 0.1 * run);
+            }
+          }
+        }
+      }
+    }
+  }
 }
 
 TEST(search_of_a_few_queries_ranks_rows_that_float32_cannot_tell_apart) {

@@ -193,3 +193,22 @@ def test_any_layout_and_size_is_taken_and_wrong_shapes_are_refused(monkeypatch):
         search.top_k(points[:, :3], points, 3, "above")
     with pytest.raises(ValueError, match="one for each point"):
         search.top_k(points, points, 3, "above", hidden=np.zeros(3, bool))
+
+
+@each_kernel_set
+@pytest.mark.parametrize("rule", ["euclidean", "above"])
+@pytest.mark.parametrize("kind", ["plain", "ties", "clusters", "zeros", "any size"])
+def test_a_large_k_from_a_sampled_floor(kernels, rule, kind):
+    random = np.random.default_rng(0)
+    points = cloud(kind, random, 9000, 20)
+    barred = {"skip": np.arange(32), "hidden": random.random(9000) < 0.1}
+    with using(kernels):
+        assert_exact(points[:32], points, 64, rule, **barred)
+
+
+@each_kernel_set
+def test_a_sample_that_holds_all_the_best_rows_changes_no_result(kernels):
+    points = cloud("one way", np.random.default_rng(0), 4200, 20)
+    points[:: search._SAMPLE_STEP] += 50
+    with using(kernels):
+        assert_exact(points[:300], points, 64, "euclidean", skip=np.arange(300))

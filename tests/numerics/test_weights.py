@@ -52,6 +52,21 @@ def test_each_neighbour_can_have_its_own_penalty(seed, k, dim, dtype):
         assert_allclose(w, expected / expected.sum(), atol=TOLERANCE[dtype])
 
 
+@pytest.mark.parametrize("kernels", weights.core.kernels())
+@pytest.mark.parametrize("scale", [1e-12, 1, 1e12])  # the extremes are solved directly
+@pytest.mark.parametrize(
+    ("k", "dim", "rank"), [(96, 1, 1), (97, 7, 7), (160, 300, 300), (99, 65, 9), (96, 40, 40)]
+)
+def test_many_neighbours_under_a_large_ridge(monkeypatch, kernels, scale, k, dim, rank):
+    monkeypatch.setenv("LEAR_FAST_KERNELS", kernels)
+    points, queries, near = problem(k, dim, rank=rank, dtype=np.float32, count=200)
+    points, queries = points * np.float32(scale), queries * np.float32(scale)
+    found = weights.barycenter_weights(points, queries, near, 0.006)
+    for g, w in zip(points[near].astype(float) - queries[:, None], found, strict=True):
+        expected = reference.barycenter_weights(g, 0.006)
+        assert np.linalg.norm(w - expected) < 1e-4 * np.linalg.norm(expected)
+
+
 @pytest.mark.parametrize(
     ("k", "dim", "rank", "eta", "counts"),
     [
