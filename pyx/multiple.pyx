@@ -1,4 +1,4 @@
-"""MLLE's multiple weights in float64, for any neighbourhood. docs/refine.md has the formulas."""
+"""MLLE's multiple weights in float64, for any neighbourhood. docs/methods.md has the formulas."""
 
 from libcpp.algorithm cimport fill
 from libcpp.vector cimport vector

@@ -3,7 +3,7 @@
 The trained words are the anchors. A new direction is written as a weighted sum of its nearest
 anchors plus a residual. The same weights blend the anchors' specialised directions, and a ridge
 regression that is corrected by the anchors' errors predicts the length. Very near an anchor, the
-prediction fades into the anchor's trained vector. docs/specialise.md describes the method.
+prediction fades into the anchor's trained vector. docs/methods.md describes the method.
 """
 
 from dataclasses import dataclass, replace
