@@ -9,7 +9,7 @@ changes.
 """
 
 import argparse
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -23,8 +23,9 @@ import lear_fast as lf
 from lear_fast.io import archive
 from lear_fast.placement import training
 from lear_fast.placement.corpus import Corpus, Entries
-from lear_fast.placement.features import FEATURES
-from lear_fast.placement.features.joint import FirstStage, joint_features
+from lear_fast.placement.features import FEATURES, PASSED_ON
+from lear_fast.placement.features.families import family_features
+from lear_fast.placement.features.joint import FirstStage, JointBatch, joint_features
 from lear_fast.placement.ranker import Ranker, RankingDataset
 from lear_fast.placement.sparse import SparseScores
 from lear_fast.placement.tasks import joint, place
@@ -36,7 +37,14 @@ from lear_fast.placement.tasks.holdout import (
 )
 from lear_fast.support.threads import serial_blas
 
-UNITS, EPOCHS, RATE, DECAY = 48, 8, 0.006, 1e-3
+UNITS, RATE = 48, 0.006
+SCHEDULES = {  # epochs and weight decay
+    "place": (8, 1e-3),
+    "place_defined": (8, 1e-3),
+    "joint": (3, 4e-3),
+    "joint_families": (3, 5e-3),
+}
+REAL_CALLS = (40, 150, 500, 1500)  # the real additions are split into calls of each size
 QUESTIONS = 1200  # single leaves from each whole taxonomy, and twice as many in groups
 SAMPLES = 24  # small taxonomies cut from each
 SOURCES = {"place": sets.MAIN, "place_defined": (*sets.SPLIT, "HPO")}
@@ -51,6 +59,15 @@ class Episode(NamedTuple):
     queries: Entries
     candidates: np.ndarray
     dataset: RankingDataset
+
+
+class Call(NamedTuple):
+    """Queries that are placed together, with the second stage's candidates and features."""
+
+    corpus: Corpus
+    n_children: np.ndarray
+    joint: JointBatch
+    correct: np.ndarray
 
 
 def source(task: str, name: str) -> lf.Taxonomy:
@@ -95,15 +112,6 @@ def holdouts(
             )
 
 
-def real_holdouts(encoder: Any) -> Iterator[tuple[Corpus, Holdout]]:
-    """Yield Google's taxonomy with Shopify's validation rows, which are held out call by call."""
-    tree, calls = dict(placing_growth.growths("validation"))["Shopify"]
-    corpus = read(lf.Taxonomy([*tree.values(), *(t for call in calls for t in call)]), encoder)
-    for call in calls:
-        asked = np.array([corpus.id_rows[term.id] for term in call])
-        yield corpus, Holdout(np.arange(len(tree), corpus.size), asked, False)
-
-
 def episode(task: str, corpus: Corpus, fold: Holdout) -> Episode:
     featurizer = place.make_featurizer(corpus, task, fold.hidden)
     queries, answers = held_out_queries(corpus, task, fold)
@@ -112,29 +120,73 @@ def episode(task: str, corpus: Corpus, fold: Holdout) -> Episode:
     return Episode(corpus, fold, n_children, queries, candidates, dataset)
 
 
-def gather(task: str, encoders: list[Any]) -> list[Episode]:
-    folds = list(real_holdouts(encoders[0])) if task == "place" else []
-    for name in SOURCES[task]:
-        folds += holdouts(task, source(task, name), encoders, np.random.default_rng(0))
-    print(f"{task}: {sum(len(fold.asked) for _, fold in folds):,} questions", flush=True)
-    return [episode(task, corpus, fold) for corpus, fold in folds if len(fold.asked)]
+def episodes(task: str, name: str, encoders: list[Any]) -> list[Episode]:
+    folds = holdouts(task, source(task, name), encoders, np.random.default_rng(0))
+    found = [episode(task, corpus, fold) for corpus, fold in folds if len(fold.asked)]
+    print(f"{task}, {name}: {sum(len(e.queries) for e in found):,} questions", flush=True)
+    return found
 
 
-def fit(task: str, parts: list[tuple[RankingDataset, np.ndarray]], prior: np.ndarray) -> Ranker:
-    """Fit a ranker whose probabilities assume the `prior` shares of the kinds of parent.
+def real_episode(encoder: Any, preset: Ranker) -> tuple[Episode, Ranker]:
+    """Return Shopify's validation rows, and the first stage as `fit` learns it without them."""
+    tree, terms = sets.whole("Google"), placing_growth.additions("shopify-added", "validation")
+    corpus, rng = read(tree, encoder), np.random.default_rng(0)
+    folds = sample_holdout(corpus, "place", rng)
+    ranker = place.fit(corpus, "place", preset, folds, rng, 1, lambda: None).ranker
+    grown = read(lf.Taxonomy([*tree.values(), *terms]), encoder)
+    added = np.arange(len(tree), grown.size)
+    return episode("place", grown, Holdout(added, added, False)), ranker
 
-    Each part is an episode's dataset and the kind of each candidate. The episode's own shares are
-    added to the logits during training, so the network has no reason to guess them itself.
-    """
+
+def split(episode: Episode, size: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """Split the queries into calls, keeping together those under one existing concept."""
+    _, answers = held_out_queries(episode.corpus, "place", episode.fold)
+    anchors = answers.top_targets(len(episode.queries), 1)[:, 0]
+    distinct, groups = np.unique(anchors, return_inverse=True)
+    calls = (rng.permutation(len(distinct)) % max(round(len(groups) / size), 1))[groups]
+    return [np.flatnonzero(calls == call) for call in np.unique(calls)]
+
+
+def make_call(episode: Episode, ranker: Ranker, rows: np.ndarray) -> Call:
+    """Return the second stage's candidates and features for some of the episode's queries."""
+    corpus, fold, n_children, queries, candidates, dataset = episode
+    features, present, _ = dataset.take(rows)
+    passed_on = features[..., [ranker.feature_names.index(name) for name in PASSED_ON]]
+    first = FirstStage(candidates[rows], ranker.logits(features, present), passed_on)
+    batch = joint_features(corpus, n_children, queries.take(rows), first, np.ones(len(rows), bool))
+    # A query whose parent is another query belongs there, and not under a more distant ancestor.
+    as_candidate = np.arange(corpus.size)
+    as_candidate[fold.asked[rows]] = corpus.size + np.arange(len(rows))
+    parents = SparseScores.from_csr(corpus.parents[fold.asked[rows]]).relabelled(as_candidate)
+    return Call(corpus, n_children, batch, parents.contains(batch.batch.candidates))
+
+
+def make_calls(found: list[Episode], ranker: Ranker) -> list[Call]:
+    """Return a call for each episode, and for the large ones some small calls too."""
+    rng, calls = np.random.default_rng(0), []
+    for e in found:
+        parts = [np.arange(len(e.queries))]
+        if len(e.queries) > 200:
+            parts += [split(e, size, rng)[0] for size in (1, 1, 3, 10, 30)]
+        calls += [make_call(e, ranker, rows) for rows in parts]
+    return calls
+
+
+def train(task: str, parts: list[tuple[RankingDataset, np.ndarray]]) -> Ranker:
+    """Fit a ranker to datasets. Each comes with offsets that are added to its logits."""
     dataset, rng = RankingDataset.concatenate([part[0] for part in parts]), np.random.default_rng(0)
-    offsets = np.vstack([log_share_ratios(data.correct, kinds, prior) for data, kinds in parts])
-    order = np.hstack([rng.permutation(len(offsets)) for _ in range(EPOCHS)])
+    (epochs, decay), offsets = SCHEDULES[task], np.vstack([part[1] for part in parts])
+    order = np.hstack([rng.permutation(len(offsets)) for _ in range(epochs)])
     ranker = Ranker.initialise(FEATURES[task], dataset, UNITS, rng)
-    return ranker.fine_tune(dataset, order, RATE, 0, DECAY, offsets)
+    return ranker.fine_tune(dataset, order, RATE, 0, decay, offsets)
 
 
 def log_share_ratios(correct: np.ndarray, kinds: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    """Return log(share / prior) of each candidate's kind, among the other queries' answers."""
+    """Return log(share / prior) of each candidate's kind, among the other queries' answers.
+
+    With these offsets, a ranker has no reason to guess an episode's shares of the kinds of parent,
+    and its probabilities assume the `prior` shares.
+    """
     weights = correct / np.maximum(correct.sum(axis=1, keepdims=True), 1)
     own = np.column_stack([(weights * (kinds == kind)).sum(axis=1) for kind in range(len(prior))])
     counts = own.sum(axis=0) - own + joint.PRIOR_TERMS * prior
@@ -142,29 +194,45 @@ def log_share_ratios(correct: np.ndarray, kinds: np.ndarray, prior: np.ndarray) 
     return np.take_along_axis(np.log(ratios), kinds, axis=1)
 
 
-def second_stage(episode: Episode, ranker: Ranker) -> tuple[RankingDataset, np.ndarray]:
-    """Return the joint ranker's training data, and the kind of each candidate."""
-    corpus, fold, n_children, queries, candidates, dataset = episode
-    first = FirstStage(candidates, ranker.logits(dataset.features, dataset.present))
-    batch, _ = joint_features(corpus, n_children, queries, first, np.ones(len(queries), bool))
-    # A query whose parent is another query belongs there, and not under a more distant ancestor.
-    as_candidate = np.arange(corpus.size)
-    as_candidate[fold.asked] = corpus.size + np.arange(len(fold.asked))
-    parents = SparseScores.from_csr(corpus.parents[fold.asked]).relabelled(as_candidate)
-    features, correct = batch.matrix(FEATURES["joint"]), parents.contains(batch.candidates)
-    dataset = RankingDataset(features, batch.candidates >= 0, correct)
-    return dataset, joint.parent_kinds(batch.candidates, n_children)
+def fit_first_stage(task: str, found: list[Episode]) -> Ranker:
+    prior, parts = np.array([1 - place.LEAF_SHARE, place.LEAF_SHARE]), []
+    for e in found:
+        kinds = joint.parent_kinds(e.candidates, e.n_children)
+        parts.append((e.dataset, log_share_ratios(e.dataset.correct, kinds, prior)))
+    return train(task, parts)
 
 
-def fit_presets(episodes_of: Callable[[str], list[Episode]]) -> dict[str, Any]:
-    rankers, second = {}, []
-    for task in SOURCES:
-        episodes = episodes_of(task)
-        parts = [(e.dataset, joint.parent_kinds(e.candidates, e.n_children)) for e in episodes]
-        rankers[task] = fit(task, parts, np.array([1 - place.LEAF_SHARE, place.LEAF_SHARE]))
-        second += [second_stage(episode, rankers[task]) for episode in episodes]
-    rankers["joint"] = fit("joint", second, joint.PRIOR)
-    return {task: ranker.to_state() for task, ranker in rankers.items()}
+def fit_second_stage(calls: list[Call]) -> Ranker:
+    parts = []
+    for _, n_children, (batch, logits, *_), correct in calls:
+        dataset = RankingDataset(batch.matrix(FEATURES["joint"]), batch.candidates >= 0, correct)
+        kinds = joint.parent_kinds(batch.candidates, n_children)
+        parts.append((dataset, logits + log_share_ratios(correct, kinds, joint.PRIOR)))
+    return train("joint", parts)
+
+
+def fit_third_stage(calls: list[Call], second: Ranker) -> Ranker:
+    parts = []
+    for corpus, n_children, found, correct in calls:
+        probabilities = joint.second_stage(second, found, n_children)
+        batch = found.batch._replace(features=family_features(corpus, found, probabilities))
+        features = batch.matrix(FEATURES["joint_families"])
+        dataset = RankingDataset(features, batch.candidates >= 0, correct)
+        parts.append((dataset, joint.log_odds(probabilities)))
+    return train("joint_families", parts)
+
+
+def fit_presets(encoders: list[Any]) -> dict[str, Ranker]:
+    rankers, calls, rng = {}, [], np.random.default_rng(0)
+    for task, names in SOURCES.items():
+        found = [e for name in names for e in episodes(task, name, encoders)]
+        rankers[task] = fit_first_stage(task, found)
+        # With all the episodes, held-out concepts would outweigh the real additions.
+        calls += make_calls(found[::3], rankers[task])
+    real, ranker = real_episode(encoders[0], rankers["place"])
+    calls += [make_call(real, ranker, rows) for n in REAL_CALLS for rows in split(real, n, rng)]
+    rankers["joint"] = fit_second_stage(calls)
+    return rankers | {"joint_families": fit_third_stage(calls, rankers["joint"])}
 
 
 def main() -> None:
@@ -173,7 +241,7 @@ def main() -> None:
     encoders = all_encoders(parser.parse_args().cache)
     sets.expect_warnings()
     with serial_blas():
-        state = fit_presets(lambda task: gather(task, encoders))
+        state = {task: ranker.to_state() for task, ranker in fit_presets(encoders).items()}
     archive.write(training.presets_path("place"), "presets", state)
 
 

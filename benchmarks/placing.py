@@ -2,7 +2,7 @@
 
     python benchmarks/placing.py [TABLE ...] [--side validation] [--encoder NAME] [--sets NAME ...]
 
-prints the tables of docs/placer.md, and fails if a target is missed. It needs the sets of
+prints the tables of docs/benchmarks.md, and fails if a target is missed. It needs the sets of
 placing_sets.py. The first run encodes them, which takes most of its time.
 """
 
@@ -43,10 +43,12 @@ def place(encode: CachedEncoder, side: str, names: Sequence[str]) -> Rows:
         row: Row = {method: share_right(asked, ids) for method, ids in guesses.items()}
         if side == "test" and name in PUBLISHED:
             row |= zip(("TEMP", "TacoPrompt"), PUBLISHED[name], strict=True)
-        yield (
-            name,
-            {"questions": len(asked)} | row | scores(asked, found) | sure(asked, found, report),
-        )
+        row |= scores(asked, found) | sure(asked, found, report)
+        texts, definitions = [c.label for c in asked], [c.definition for c in asked]
+        ids = [c.id for c in asked]
+        found = placer.place(texts, k=10, definitions=definitions, jointly=True, ids=ids)
+        row |= {f"jointly, {key}": scores(asked, found)[key] for key in ("top 1", "top 10", "gap")}
+        yield name, {"questions": len(asked)} | row
 
 
 def match(encode: CachedEncoder, side: str, names: Sequence[str]) -> Rows:

@@ -23,7 +23,7 @@ from lear_fast.placement.dense import gather_cosines
 from lear_fast.placement.model import Runtime, encode_corpus
 from lear_fast.placement.ranker import Ranker, RankingDataset
 from lear_fast.placement.sparse import SparseScores
-from lear_fast.placement.tasks import place
+from lear_fast.placement.tasks import holdout, place
 from lear_fast.support.threads import serial_blas
 
 # The features whose names start so.
@@ -41,6 +41,7 @@ KINDS = {
     "shape": ("shape.",),
 }
 LEAR = ("lear.cosine", "lear.entailment", "lear.parent", "lear.length", "lear.longer")
+QUESTIONS = 3500
 UNITS, EPOCHS, RATE, DECAY, FOLDS = 32, 5, 0.006, 4, 3
 
 
@@ -71,8 +72,9 @@ def gather(name: str, encode: CachedEncoder) -> tuple[list[str], RankingDataset,
     asked = corpus.queries(*texts, runtime.encode)
     truth = SparseScores.from_lists([[corpus.id_rows[id] for id in c.parents] for c in questions])
     folds = [
-        (hidden, *place.held_out_queries(corpus, task, hidden))
-        for hidden in place.sample_holdout(corpus, task, np.random.default_rng(0))
+        (fold.hidden, *holdout.held_out_queries(corpus, task, fold))
+        for fold in holdout.sample_holdout(corpus, task, np.random.default_rng(0), QUESTIONS)
+        if fold.single_leaves
     ]
     parts = []
     for hidden, entries, right in [*folds, (np.empty(0, int), asked, truth)]:

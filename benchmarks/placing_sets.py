@@ -1,6 +1,6 @@
 """The public taxonomies on which placing is scored, each split into a taxonomy and questions.
 
-LEAR_FAST_DATA names the folder that holds `taxonomies`. docs/placer.md says where each is from.
+LEAR_FAST_DATA names the folder that holds `taxonomies`. docs/benchmarks.md says where each is from.
 """
 
 import csv

@@ -25,7 +25,7 @@ Fold = TypeVar("Fold")
 Result = TypeVar("Result")
 
 N_FOLDS = 12  # at most a twelfth of the pool is held out at a time
-MAX_QUERIES = 3500
+MAX_QUERIES = 2000
 MIN_QUERIES = 30  # with fewer, the preset weights are kept
 _N_MEMBERS = 3
 _EPOCHS = 6

@@ -36,14 +36,13 @@ UNDER_LEAVES = {chain(a, 3, c): chain(a, 3) for a in range(8) for c in range(3)}
 SIBLINGS = {chain(a, b, 7): chain(a, b) for a in range(8) for b in range(2)}
 SUBTREES = {chain(a, 9): chain(a) for a in range(6)}
 SUBTREES |= {chain(a, 9, c): chain(a, 9) for a in range(6) for c in range(3)}
-WEAK = pytest.mark.xfail(reason="the joint preset often prefers a new parent's own parent")
 
 
 def top1(terms, found):
     return np.mean([first.id == terms[t] for t, (first, *_) in zip(terms, found, strict=True)])
 
 
-@pytest.mark.parametrize("terms", [UNDER_LEAVES, SIBLINGS, pytest.param(SUBTREES, marks=WEAK)])
+@pytest.mark.parametrize("terms", [UNDER_LEAVES, SIBLINGS, SUBTREES], ids=["leaf", "inner", "new"])
 def test_each_kind_of_parent_is_found_and_the_accuracy_is_estimated(placer, terms):
     result = placements(placer, list(terms), k=100, jointly=True)
     assert top1(terms, result.suggestions) > 0.9
@@ -54,7 +53,6 @@ def test_each_kind_of_parent_is_found_and_the_accuracy_is_estimated(placer, term
         assert len({suggestion.id for suggestion in found}) == len(found)
 
 
-@WEAK
 def test_a_new_parent_has_its_id_label_and_path(placer):
     names = [*SUBTREES, chain(0, 9)]
     found = placer.place(names, jointly=True, ids=range(len(names)))
@@ -65,7 +63,6 @@ def test_a_new_parent_has_its_id_label_and_path(placer):
     assert found[-1] == found[0]
 
 
-@WEAK
 def test_a_plain_call_warns_only_of_an_unusual_batch(placer):
     for terms in (UNDER_LEAVES, SUBTREES):
         with pytest.warns(UserWarning, match="unlike the held-out leaves.*jointly=True"):

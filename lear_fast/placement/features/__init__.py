@@ -89,21 +89,36 @@ _MATCH = (
     "shape.longer", "shape.unlike", "shape.children", "shape.synonyms",
 )
 
+# The features of the first stage of placing that the second stage reads too.
+PASSED_ON = (
+    "cosines.own", "cosines.own_gap", "cosines.above", "cosines.closest", "cosines.first",
+    "centroids.cosine", "centroids.above", "carried.moved_gap", "carried.up",
+    "votes.sharp", "votes.sharp_above", "votes.sharp_own", "votes.broad_above",
+    "votes.broad_own", "votes.broad_own_above", "weights.entries", "weights.entries_own",
+    "letters.own", "letters.own_above", "words.own_above", "ending.own", "ending.closest",
+    "in_name.late", "in_name.alone", "rewording.explained", "rewording.dropped",
+    "shape.members", "shape.lower",
+)
+
 # The second stage of placing jointly (joint.py). A candidate is a concept or another new term.
 _JOINT = (
-    # The kind of candidate, its first-stage logit, and the term's best logit at each level.
-    "joint.is_new", "joint.is_leaf", "joint.logit", "joint.best_leaf", "joint.best_inner",
+    # The kind of candidate, its first-stage log probability, and the term's best at each level.
+    "joint.is_existing", "joint.is_leaf", "joint.is_voted", "joint.logit", "joint.level_gap",
+    "joint.best_leaf", "joint.best_inner", "joint.best_none",
     # Embedding: centred cosines with and without definitions, and whether the term has one.
     "joint.cosine", "joint.cosine_gap", "joint.name_cosine", "joint.name_cosine_gap",
-    "joint.defined",
+    "joint.gloss_cosine", "joint.gloss_cosine_gap", "joint.defined",
     # Embedding: how close the candidate and the term are to the term's neighbours and best concept.
     "joint.to_siblings", "joint.own_to_siblings", "joint.to_best", "joint.own_to_best",
+    "joint.to_siblings_gap",
     # Lexical: shared words, the names' lengths, and how typical their last words are of parents.
     "joint.covered", "joint.covered_gap", "joint.covers", "joint.same_head", "joint.words",
-    "joint.longer", "joint.parent_odds", "joint.own_parent_odds",
+    "joint.longer", "joint.parent_odds", "joint.own_parent_odds", "joint.covers_gap",
+    "joint.missing", "joint.extra", "joint.opening_covered", "joint.opening_covered_gap",
     # Lexical: the head (last) and first words, the terms with that head, and lists such as "A & B".
     "joint.has_head", "joint.has_first", "joint.head_inside", "joint.head_count",
-    "joint.own_head_count", "joint.is_list", "joint.own_is_list",
+    "joint.own_head_count", "joint.is_list", "joint.own_is_list", "joint.same_tail",
+    "joint.head_idf", "joint.own_head_idf", "joint.modifiers_covered",
     # Lexical: mentions of the candidate by the term, by all terms, and of the term by it.
     "joint.in_name.early", "joint.in_name.first", "joint.in_name.cover", "joint.in_name.late",
     "joint.in_name.count", "joint.in_name.reverse",
@@ -112,6 +127,25 @@ _JOINT = (
     # Structure: the neighbouring terms' votes for a concept; where the first stage put a new term.
     "joint.votes_sharp", "joint.votes_broad",
     "joint.same_leaf", "joint.same_inner", "joint.their_leaf", "joint.their_inner",
+)
+
+# The third stage (families.py) also reads where the second stage put the other terms.
+_FAMILIES = (
+    # The second stage's log probability, and how many other terms chose the candidate or the term.
+    "family.log", "family.log_gap", "family.size", "family.own_size",
+    # The whole batch's shares of terms under leaves and under each other, and its families' size.
+    "family.batch_leaf", "family.batch_new", "family.batch_size",
+    # The neighbouring terms' support for the candidate, weighted by five kinds of similarity.
+    "family.broad", "family.broad_best", "family.broad_share",
+    "family.sharp", "family.sharp_best", "family.sharp_share",
+    "family.words", "family.words_best", "family.words_share",
+    "family.head", "family.head_best", "family.head_share",
+    "family.first", "family.first_best", "family.first_share",
+    # Their support for the candidate's parent, children and siblings.
+    "family.above", "family.below", "family.beside",
+    # For another term: whether it goes under this one or with it. For a concept: whether the
+    # term's likely parents or children in the batch go there.
+    "family.reverse", "family.shared", "family.through_parent", "family.through_children",
 )
 
 # Aligning (align.py). The query is a concept of another taxonomy, the source.
@@ -155,7 +189,8 @@ _ALIGN = (
 FEATURES: dict[str, tuple[str, ...]] = {
     "place": tuple(sorted(_SHARED + _PLACE)),
     "place_defined": tuple(sorted(_SHARED + _PLACE + _DEFINITIONS)),
-    "joint": tuple(sorted(_JOINT)),
+    "joint": tuple(sorted(_JOINT + PASSED_ON)),
+    "joint_families": tuple(sorted(_JOINT + PASSED_ON + _FAMILIES)),
     "match": tuple(sorted(_SHARED + _MATCH)),
     "align": tuple(sorted(_ALIGN)),
 }

@@ -19,6 +19,7 @@ from ..retrieval import CandidateBatch, Features
 from ..sparse import ScoreLookup, Sparse, SparseScores
 from ..tfidf import TermMatrix
 from ..tokens import NAME_ANALYZERS, Tokens, normalise_name
+from . import PASSED_ON
 from .context import asinh_scale
 from .mentions import find_mentions
 
@@ -29,21 +30,39 @@ N_NEW = 8
 _N_NEIGHBOURS = 16  # in the batch
 _DEFINITION_WEIGHT = 1.0
 _MEAN_SAMPLE = 2000  # concepts from which the mean embedding is estimated
+_OPENING_TOKENS = 8  # of a definition
+_MIN_LOG = -9.0
+_WITH_GAPS = (
+    "joint.cosine",
+    "joint.name_cosine",
+    "joint.gloss_cosine",
+    "joint.covered",
+    "joint.covers",
+    "joint.opening_covered",
+    "joint.in_gloss.early",
+    "joint.to_siblings",
+)
 _LIST = re.compile("[&,/]| and ")  # as in "Taps & Dies"
 
 
 class FirstStage(NamedTuple):
-    """The first ranker's result. Both arrays have the shape (queries, candidates)."""
+    """The first ranker's result. Each array's shape starts with (queries, candidates)."""
 
     candidates: Array
     logits: Array
+    features: Array  # those in PASSED_ON
+
+    def take(self, rows: Array) -> "FirstStage":
+        return FirstStage(*(part[rows] for part in self))
 
 
 class JointBatch(NamedTuple):
     """In `batch.candidates`, the query at row `i` is the concept `corpus.size + i`."""
 
     batch: CandidateBatch
-    remainder: FirstStage  # the first stage's other candidates; padding replaces those in `batch`
+    logits: Array  # from the first stage; the second learns a correction to them
+    neighbours: Array  # (queries, neighbours) rows of the most similar other queries, or -1
+    kernels: Features  # how similar each query is to each of its neighbours, in several ways
 
 
 def joint_features(
@@ -67,8 +86,7 @@ def joint_features(
         for name, power in {"sharp": 4, "broad": 1}.items()
     }
     proposals = votes["sharp"].select(is_new[votes["sharp"].queries])
-    chosen, remainder = _choose_existing(first, n_children, proposals)
-    existing = chosen.candidates
+    existing = _choose_existing(first, n_children, proposals)
     # The pool holds the queries, then the concepts that are candidates.
     concepts, inverse = np.unique(np.maximum(existing, 0), return_inverse=True)
     pool = _Pool(corpus, n_children, queries, concepts)
@@ -78,14 +96,16 @@ def joint_features(
     )
 
     features = pool.pair_features(table)
-    features |= _first_stage_features(chosen, remainder, n_children[existing] == 0)
+    features |= _first_stage_features(first, existing, n_children)
     features |= _agreement_features(by_level, votes, existing, new)
     features |= _generality_features(pool, similar, table, features["joint.logit"])
-    for name in ("joint.cosine", "joint.name_cosine", "joint.covered", "joint.in_gloss.early"):
+    for name in _WITH_GAPS:
         best = np.where(table >= 0, features[name], -1).max(axis=1, keepdims=True)
         features[f"{name}_gap"] = best - features[name]
     candidates = np.hstack([existing, np.where(new < 0, -1, new + corpus.size)])
-    return JointBatch(CandidateBatch(candidates, features, similar), remainder)
+    others = similar.top_targets(n_queries, _N_NEIGHBOURS)
+    batch = CandidateBatch(candidates, features, similar)
+    return JointBatch(batch, features["joint.logit"], others, pool.kernels(others))
 
 
 def _centred(
@@ -117,6 +137,7 @@ class _Pool:
         texts = queries.names + [labels.names[row] for row in concepts]
         self._is_list = np.array([bool(_LIST.search(text)) for text in texts])
         self._idf, self.parent_odds = self._token_statistics(corpus, n_children, concepts)
+        self._max_idf = np.log(np.count_nonzero(n_children >= 0) + 2)
         names: dict[Tokens, list[int]] = {}
         for row, tokens in enumerate(self.tokens):
             names.setdefault(tokens, []).append(row)
@@ -149,6 +170,20 @@ class _Pool:
         tokens = [(name[position],) if name else () for name in self.tokens]
         return self._terms.transform(tokens, NAME_ANALYZERS["words"])
 
+    def kernels(self, table: Array) -> Features:
+        """Return similarities from 0 to 1 between each query and those in its row of `table`."""
+        cosines = np.maximum(gather_cosines(self.vectors[: len(table)], self.vectors, table), 0)
+        totals = self._words @ self._idf + 1e-6
+        shared = _row_products(self._words, self._words, table, self._idf)
+        ends = {"head": self._one_token(-1), "first": self._one_token(0)}
+        found = {
+            "broad": cosines,
+            "sharp": cosines**4,
+            "words": shared / np.sqrt(totals[: len(table), None] * totals[table]),
+            **{name: _row_products(rows, rows, table) for name, rows in ends.items()},
+        }
+        return {name: values * (table >= 0) for name, values in found.items()}
+
     def pair_features(self, table: Array) -> Features:
         """Compare each query with the members of the pool in its row of `table`."""
         n_queries, own = len(table), np.arange(len(table))[:, None]
@@ -156,7 +191,14 @@ class _Pool:
         shared = _row_products(self._words, self._words, table, self._idf)
         lengths = np.array(list(map(len, self.tokens)))
         is_head, is_first = (self._one_token(end) for end in (-1, 0))
-        ones = np.ones(self._words.shape[1])
+        has_head, head_idf = _row_products(is_head, self._words, table), is_head @ self._idf
+        tails = [(name[-1][-4:],) if name else () for name in self.tokens]
+        is_tail = TermMatrix(tails, NAME_ANALYZERS["words"]).matrix
+        openings = [tokens[:_OPENING_TOKENS] for tokens in self.queries.definition_tokens]
+        in_opening = self._terms.transform(openings, NAME_ANALYZERS["words"])
+        in_opening = _row_products(in_opening, self._words, table, self._idf)
+        head_shared = _row_products(self._words, is_head, table, self._idf)
+        glosses = self.queries.vectors[self.queries.definition_rows]
         # How many queries end in each member's last token.
         head_counts = is_head @ (is_head[:n_queries].T @ np.ones(n_queries))
         features = {
@@ -164,12 +206,20 @@ class _Pool:
             "joint.name_cosine": gather_cosines(
                 self.name_vectors[:n_queries], self.name_vectors, table
             ),
+            "joint.gloss_cosine": gather_cosines(glosses, self.name_vectors, table),
+            "joint.opening_covered": in_opening / totals[table],
+            "joint.modifiers_covered": (shared - head_shared) / (totals - head_idf + 0.5)[table],
+            "joint.missing": np.log1p(np.maximum(totals[table] - shared, 0)),
+            "joint.extra": np.log1p(np.maximum(totals[own] - shared, 0)),
+            "joint.head_idf": head_idf[table] / self._max_idf,
+            "joint.own_head_idf": head_idf[own] / self._max_idf,
+            "joint.same_tail": _row_products(is_tail, is_tail, table),
             "joint.covered": shared / totals[table],
             "joint.covers": shared / totals[own],
-            "joint.same_head": _row_products(is_head, is_head, table, ones),
-            "joint.has_head": _row_products(is_head, self._words, table, ones),
-            "joint.has_first": _row_products(is_first, self._words, table, ones),
-            "joint.head_inside": _row_products(self._words, is_head, table, ones),
+            "joint.same_head": _row_products(is_head, is_head, table),
+            "joint.has_head": has_head,
+            "joint.has_first": _row_products(is_first, self._words, table),
+            "joint.head_inside": _row_products(self._words, is_head, table),
             "joint.head_count": np.log1p(np.minimum(head_counts[table], 12)),
             "joint.own_head_count": np.log1p(np.minimum(head_counts[own], 12)),
             "joint.is_list": self._is_list[table],
@@ -193,9 +243,10 @@ class _Pool:
         return features
 
 
-def _row_products(left: Sparse, right: Sparse, table: Array, weights: Array) -> Array:
+def _row_products(left: Sparse, right: Sparse, table: Array, weights: Array | None = None) -> Array:
     """Return the weighted dot product of each `left[i]` with the rows `right[table[i]]`."""
     own = np.repeat(np.arange(len(table)), table.shape[1])
+    weights = np.ones(left.shape[1]) if weights is None else weights
     products: Array = left[own].multiply(right[table.ravel()]) @ weights
     return products.reshape(table.shape)
 
@@ -211,10 +262,8 @@ def _probabilities_by_level(first: FirstStage, n_children: Array) -> dict[str, S
     return found
 
 
-def _choose_existing(
-    first: FirstStage, n_children: Array, votes: SparseScores
-) -> tuple[FirstStage, FirstStage]:
-    """Return the existing concepts that go on to the second stage, and the remainder.
+def _choose_existing(first: FirstStage, n_children: Array, votes: SparseScores) -> Array:
+    """Return the existing concepts that go on to the second stage.
 
     They are each query's best leaves and best other concepts, then those with the most `votes`.
     """
@@ -225,14 +274,7 @@ def _choose_existing(
     ranks[ranked < 0] = ranked.shape[1] + 1
     best = np.take_along_axis(ranked, np.argsort(ranks, axis=1, kind="stable")[:, :_N_BEST], axis=1)
     votes = votes.select(~(best[votes.queries] == votes.targets[:, None]).any(axis=1))
-    chosen = np.hstack([best, votes.top_targets(len(best), _N_VOTED)])
-    same = chosen[:, :, None] == first.candidates[:, None, :]
-    logits = np.take_along_axis(first.logits, same.argmax(axis=2), axis=1)
-    taken = same.any(axis=1)
-    return (
-        FirstStage(chosen, np.where(same.any(axis=2), logits, -np.inf)),
-        FirstStage(np.where(taken, -1, first.candidates), np.where(taken, -np.inf, first.logits)),
-    )
+    return np.hstack([best, votes.top_targets(len(best), _N_VOTED)])
 
 
 def _similar_queries(
@@ -250,20 +292,30 @@ def _similar_queries(
     return found.top_targets(len(queries), N_NEW)
 
 
-def _first_stage_features(chosen: FirstStage, remainder: FirstStage, is_leaf: Array) -> Features:
-    """Return the first stage's logits, as odds against "none of the chosen candidates"."""
-    rest = np.logaddexp.reduce(remainder.logits, axis=1, initial=0, keepdims=True)
-    logits = np.maximum(chosen.logits - rest, -10)
-
-    def for_existing(values: Array) -> Array:
-        return np.pad(values.astype(float), [(0, 0), (0, N_NEW)])
-
+def _first_stage_features(first: FirstStage, existing: Array, n_children: Array) -> Features:
+    """Return the first stage's log probabilities and features. They are zero where it has none."""
+    same = existing[:, :, None] == first.candidates[:, None, :]
+    seen, cells = same.any(axis=2), (np.arange(len(same))[:, None], same.argmax(axis=2))
+    total = np.logaddexp.reduce(first.logits, axis=1, initial=0, keepdims=True)
+    logs = np.where(seen, np.maximum(first.logits[cells] - total, _MIN_LOG), _MIN_LOG)
+    is_leaf = n_children[existing] == 0
+    best_leaf, best_inner = (
+        np.where(mask, logs, _MIN_LOG).max(axis=1, keepdims=True) for mask in (is_leaf, ~is_leaf)
+    )
+    passed_on = np.moveaxis(first.features[cells] * seen[..., None], 2, 0)
+    of_existing = {
+        **dict(zip(PASSED_ON, passed_on, strict=True)),
+        "joint.is_existing": np.ones_like(logs),
+        "joint.is_leaf": is_leaf,
+        "joint.is_voted": ~seen,
+        "joint.logit": logs,
+        "joint.level_gap": np.where(is_leaf, best_leaf, best_inner) - logs,
+    }
     return {
-        "joint.is_new": 1 - for_existing(np.ones_like(logits)),
-        "joint.is_leaf": for_existing(is_leaf),
-        "joint.logit": for_existing(logits),
-        "joint.best_leaf": np.where(is_leaf, logits, -10).max(axis=1, keepdims=True),
-        "joint.best_inner": np.where(is_leaf, -10, logits).max(axis=1, keepdims=True),
+        **{name: np.pad(values, [(0, 0), (0, N_NEW)]) for name, values in of_existing.items()},
+        "joint.best_leaf": best_leaf,
+        "joint.best_inner": best_inner,
+        "joint.best_none": np.maximum(-total, _MIN_LOG),
     }
 
 
@@ -273,7 +325,7 @@ def _agreement_features(
     """Return how far the other queries share each query's candidates."""
     n_concepts, features = by_level["leaf"].shape[1], {}
     for level, placed in by_level.items():
-        overlap = _row_products(placed, placed, new, np.ones(n_concepts))
+        overlap = _row_products(placed, placed, new)
         best = placed.max(axis=1).toarray().ravel()
         features[f"joint.same_{level}"] = np.pad(np.sqrt(overlap), [(0, 0), (N_EXISTING, 0)])
         features[f"joint.their_{level}"] = np.pad(best[new], [(0, 0), (N_EXISTING, 0)])

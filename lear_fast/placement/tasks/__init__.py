@@ -10,7 +10,7 @@ from ..corpus import Corpus
 from ..model import Model, Runtime
 from ..report import Accuracy
 from ..training import FittedTask, load_presets
-from . import holdout, match, place
+from . import holdout, joint, match, place
 
 
 def fit_model(corpus: Corpus, seed: int, runtime: Runtime) -> Model:
@@ -20,15 +20,14 @@ def fit_model(corpus: Corpus, seed: int, runtime: Runtime) -> Model:
     defined = holdout.sample_holdout(corpus, "place_defined", rngs[1])
     names = match.sample_holdout(corpus, rngs[2])
     n_folds, done, threads = len(by_name) + len(defined) + len(names), count(1), runtime.threads
+    presets = load_presets("place")
 
     def on_fold() -> None:
         advance(next(done))
 
     with serial_blas(), stage(runtime.progress, "learning", n_folds) as advance:
-        tasks = {
-            "place": place.fit(corpus, "place", by_name, rngs[0], threads, on_fold),
-            "place_defined": place.fit(corpus, "place_defined", defined, rngs[1], threads, on_fold),
-            "joint": FittedTask(load_presets("place")["joint"], Accuracy(), {}),
-            "match": match.fit(corpus, names, rngs[2], threads, on_fold),
-        }
+        tasks = {task: FittedTask(presets[task], Accuracy(), {}) for task in joint.STAGES}
+        for task, folds, rng in (("place", by_name, rngs[0]), ("place_defined", defined, rngs[1])):
+            tasks[task] = place.fit(corpus, task, presets[task], folds, rng, threads, on_fold)
+        tasks["match"] = match.fit(corpus, names, rngs[2], threads, on_fold)
     return Model(corpus, tasks, runtime.encoder)

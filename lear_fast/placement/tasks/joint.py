@@ -2,9 +2,11 @@
 
 A second ranker lets a term's parent be another term of the batch. The shares of the three kinds of
 parent are then estimated from the batch by expectation-maximisation, and the probabilities are
-reweighted to them (Saerens, Latinne and Decaestecker, 2002).
+reweighted to them (Saerens, Latinne and Decaestecker, 2002). A third ranker corrects each term's
+probabilities by those of the other terms.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,10 +16,12 @@ from ...numerics.calibration import candidate_probabilities
 from ...numerics.rows import Array
 from ..answers import Suggestion
 from ..corpus import Corpus, Entries
-from ..features.joint import FirstStage, joint_features
+from ..features.families import family_features
+from ..features.joint import FirstStage, JointBatch, joint_features
 from ..predict import score
 from ..ranker import Ranker
 
+STAGES = ("joint", "joint_families")  # the tasks whose rankers follow the first stage
 INNER, LEAF, NEW = range(3)  # the kinds of parent: with children, without, or another new term
 PRIOR = np.array([0.7, 0.2, 0.1])  # their shares, which every saved joint ranker assumes
 
@@ -40,23 +44,43 @@ def parent_kinds(candidates: Array, n_children: Array) -> Array:
 
 
 def place_jointly(
-    corpus: Corpus, ranker: Ranker, queries: Entries, first: FirstStage
+    corpus: Corpus, rankers: Mapping[str, Ranker], queries: Entries, first: FirstStage
 ) -> JointResult:
     """Rerank the first stage's candidates together with the other queries."""
     n_children = np.diff(corpus.children.indptr)
     is_new = np.array([not corpus.concepts_named(name) for name in queries.names])
-    batch, remainder = joint_features(corpus, n_children, queries, first, is_new)
-    second = candidate_probabilities(score(ranker, batch))
-    # The candidates that the second stage did not see divide up its "none of these".
-    unseen = np.maximum(1 - second.sum(axis=1, keepdims=True), 0)
-    rest = unseen * candidate_probabilities(remainder.logits)
-    candidates = np.hstack([batch.candidates, remainder.candidates])
-    probabilities = np.hstack([second, rest])
-    kinds = parent_kinds(candidates, n_children)
-    shares = estimate_shares(probabilities, kinds, PRIOR)
-    probabilities = reweight(probabilities, (shares / PRIOR)[kinds])
+    joint = joint_features(corpus, n_children, queries, first, is_new)
+    second = second_stage(rankers["joint"], joint, n_children)
+    batch = joint.batch._replace(features=family_features(corpus, joint, second))
+    third = candidate_probabilities(score(rankers["joint_families"], batch) + log_odds(second))
+    # The first stage's other candidates divide up "none of these".
+    seen = (first.candidates[:, :, None] == batch.candidates[:, None, :]).any(axis=2)
+    rest = _remainder(third) * candidate_probabilities(np.where(seen, -np.inf, first.logits))
+    candidates = np.hstack([batch.candidates, np.where(seen, -1, first.candidates)])
+    probabilities = np.hstack([third, rest])
     cyclic = _would_close_a_cycle(np.maximum(candidates - corpus.size, -1), probabilities)
-    return JointResult(np.where(cyclic, -1, candidates), reweight(probabilities, ~cyclic), shares)
+    probabilities = reweight(probabilities, ~cyclic)
+    masses = np.bincount(parent_kinds(candidates, n_children).ravel(), probabilities.ravel(), 3)
+    return JointResult(np.where(cyclic, -1, candidates), probabilities, masses / len(queries))
+
+
+def second_stage(ranker: Ranker, joint: JointBatch, n_children: Array) -> Array:
+    """Return the candidates' probabilities, given the batch's own shares of the kinds of parent."""
+    probabilities = candidate_probabilities(score(ranker, joint.batch) + joint.logits)
+    kinds = parent_kinds(joint.batch.candidates, n_children)
+    return reweight(probabilities, (estimate_shares(probabilities, kinds, PRIOR) / PRIOR)[kinds])
+
+
+def log_odds(probabilities: Array) -> Array:
+    """Return the logits from which `candidate_probabilities` would give `probabilities`."""
+    logits: Array = np.log(np.maximum(probabilities, 1e-30) / _remainder(probabilities))
+    return logits
+
+
+def _remainder(probabilities: Array) -> Array:
+    """Return a column with each query's probability of "none of these"."""
+    none: Array = np.maximum(1 - probabilities.sum(axis=1, keepdims=True), 1e-12)
+    return none
 
 
 def estimate_shares(probabilities: Array, kinds: Array, prior: Array) -> Array:
@@ -73,9 +97,8 @@ def estimate_shares(probabilities: Array, kinds: Array, prior: Array) -> Array:
 
 def reweight(probabilities: Array, factors: Array) -> Array:
     """Multiply the odds against "none of these" by `factors`."""
-    none = np.maximum(1 - probabilities.sum(axis=1, keepdims=True), 1e-12)
     weighted: Array = probabilities * factors
-    return weighted / (weighted.sum(axis=1, keepdims=True) + none)
+    return weighted / (weighted.sum(axis=1, keepdims=True) + _remainder(probabilities))
 
 
 def _would_close_a_cycle(parents: Array, probabilities: Array) -> Array:

@@ -1,7 +1,7 @@
 """The `place` task: find the parent of a new term.
 
-Terms with definitions have their own ranker, as the task "place_defined". The task "joint" holds
-the second-stage ranker of joint.py.
+Terms with definitions have their own ranker, as the task "place_defined". These rankers are the
+first stage. The later stages, for placing jointly, are in joint.py.
 """
 
 from collections.abc import Callable, Sequence
@@ -19,6 +19,7 @@ from ...support.threads import batch_slices, serial_blas
 from ..answers import Suggestion
 from ..baselines import hits, parent_baselines
 from ..corpus import Corpus, Entries
+from ..features import PASSED_ON
 from ..features.joint import FirstStage
 from ..features.place import ParentFeaturizer
 from ..model import Model, Runtime
@@ -61,7 +62,7 @@ class _Scored(NamedTuple):
 
     batch: CandidateBatch  # without its features
     logits: Array
-    joint_logits: Array  # differ only for a model that was saved before there was a second stage
+    first_stage: FirstStage  # has other logits if the model was saved before there were stages
 
 
 def make_featurizer(corpus: Corpus, task: str, hidden: Array) -> ParentFeaturizer:
@@ -82,13 +83,14 @@ def evaluate_fold(
 def fit(
     corpus: Corpus,
     task: str,
+    preset: Ranker,
     folds: list[Holdout],
     rng: np.random.Generator,
     threads: int,
     on_fold: Callable[[], None],
 ) -> FittedTask:
     """Fine-tune the preset ranker on all the folds, and measure it on those of single leaves."""
-    preset, extras = load_presets("place")[task], {"leaf_share": LEAF_SHARE}
+    extras = {"leaf_share": LEAF_SHARE}
     if not folds:
         return FittedTask(preset, Accuracy(), extras)
     sizes = [len(fold.asked) for fold in folds if fold.single_leaves]
@@ -187,7 +189,8 @@ def _first_stage(
         logits = joint_logits = score(ranker, batch)
         if "joint" not in model.tasks:  # its own ranker has hardly seen a leaf as a parent
             joint_logits = score(load_presets("place")[task], batch)
-        return _Scored(batch._replace(features={}), logits, joint_logits)
+        first = FirstStage(batch.candidates, joint_logits, batch.matrix(PASSED_ON))
+        return _Scored(batch._replace(features={}), logits, first)
 
     return map_batches(work, np.arange(len(queries)), "placing", runtime)
 
@@ -196,19 +199,17 @@ def _answer(
     model: Model, queries: Entries, parts: list[_Scored], k: int, ids: list[str] | None
 ) -> tuple[list[list[Suggestion]], Accuracy]:
     """Return the suggestions, and their expected accuracy."""
-    corpus, candidates = model.corpus, np.vstack([part.batch.candidates for part in parts])
-    first = FirstStage(candidates, np.vstack([part.joint_logits for part in parts]))
+    first = FirstStage(*map(np.vstack, zip(*(part.first_stage for part in parts), strict=True)))
+    corpus, candidates = model.corpus, first.candidates
     predicted = expected = candidate_probabilities(np.vstack([part.logits for part in parts]))
     checked = np.arange(len(queries))
     shares = None
     if ids is not None:
-        candidates, predicted, _ = _second_stage(model, queries, first)
+        candidates, predicted, _ = _place_jointly(model, queries, first)
         expected = predicted
     elif len(queries) >= _MIN_BATCH:
         checked = _runs_of_rows(len(queries))
-        result = _second_stage(
-            model, queries.take(checked), FirstStage(*(a[checked] for a in first))
-        )
+        result = _place_jointly(model, queries.take(checked), first.take(checked))
         shares = result.shares
         revised = SparseScores.from_table(result.candidates, result.probabilities)
         lookup = ScoreLookup(candidates[checked], corpus.size + len(checked))
@@ -236,11 +237,10 @@ def _answer(
     return answers, replace(accuracy, measured_on=basis)
 
 
-def _second_stage(model: Model, queries: Entries, first: FirstStage) -> joint.JointResult:
-    ranker = model.tasks["joint"].ranker if "joint" in model.tasks else None
-    return joint.place_jointly(
-        model.corpus, ranker or load_presets("place")["joint"], queries, first
-    )
+def _place_jointly(model: Model, queries: Entries, first: FirstStage) -> joint.JointResult:
+    saved = {task: fitted.ranker for task, fitted in model.tasks.items()}
+    rankers = saved if "joint" in saved else load_presets("place")
+    return joint.place_jointly(model.corpus, rankers, queries, first)
 
 
 def _runs_of_rows(count: int) -> Array:
