@@ -17,6 +17,7 @@ class Grid:
     """The text of a table's cells by line, and the edits to make."""
 
     keeps_order = False  # whether a row can be inserted between others
+    runs_formulas = False  # whether a spreadsheet would take the text "=1+1" for a formula
 
     def __init__(self, update: Update, rows: dict[int, list[str]]) -> None:
         assert update.builder.table is not None
@@ -27,6 +28,7 @@ class Grid:
         self._tree = update.tree
         self._lines = sorted(set(lines))
         self._separators: dict[int, str] = {}
+        self.escaped: dict[str, None] = {}  # the new cells that are not simply their text
 
     def cell(self, line: int, column: int) -> str:
         cells = self.rows.get(line, [])
@@ -60,13 +62,19 @@ class Grid:
         return self._separators[column]
 
     def text(self, column: int, value: Value) -> str:
-        """Format a value so that it reads back unchanged, and no spreadsheet runs it."""
+        """Format a value as a cell. Other programs read this file, so escapes are a last resort."""
         if isinstance(value, str):
-            return value if value in values.NULLS else values.to_cell(value)
-        cell, separator = values.to_cell_of_several(value), self.separator(column)
-        if separator == "[":
-            return values.to_text(value)
-        return cell if cell.startswith("[") else cell.replace("|", separator or "|")
+            cell = plain = value
+        elif self.separator(column) == "[":
+            cell = plain = values.to_text(value)
+        else:
+            plain = (self.separator(column) or "|").join(value)
+            cell = plain if values.split(plain) == value else values.to_text(value)
+        if cell not in values.NULLS and (self.runs_formulas or cell.startswith("'")):
+            cell = values.guard(cell)
+        if cell != plain:
+            self.escaped[cell] = None
+        return cell
 
     def add(self, after: int, cells: dict[int, Value]) -> None:
         """Add a row: below the line `after` if this grid `keeps_order`, or else at the end."""
@@ -85,7 +93,7 @@ def _rows(update: Update) -> dict[int, list[str]]:
 
 
 class TextGrid(Grid):
-    keeps_order = True
+    keeps_order = runs_formulas = True
 
     def __init__(self, update: Update) -> None:
         self._raw = _rows(update)
@@ -109,6 +117,7 @@ class TextGrid(Grid):
         is_special = any(mark in text for mark in ('"', "\n", self.layout.delimiter))
         if self.layout.delimiter == "\t" and not re.search('^"|[\t\n]', text):
             is_special = False  # most readers of TSV take a quote within a cell literally
+        is_special |= column == 0 and text.startswith("#")  # or the row may pass for a comment
         return (
             '"' + text.replace('"', '""') + '"'
             if is_special or (text and self._quotes_all)
@@ -141,25 +150,38 @@ class SheetGrid(Grid):
     def __init__(self, update: Update) -> None:
         super().__init__(update, _rows(update))
         self._editor = SheetEditor(update.source, str(self.layout.sheet))
-        self._new: list[dict[int, Value]] = []
+        self._new: list[dict[int, str]] = []
+        self._warn = update.warn
+        # Unlike the table's last line, this is never a row of totals.
+        self._last = max(
+            (update.lines[name] for name in update.tree), default=self.layout.last_line
+        )
 
     def add(self, after: int, cells: dict[int, Value]) -> None:
-        self._new.append(cells)
+        self._new.append({c: self.text(c, value) for c, value in cells.items() if value})
 
     def set(self, line: int, column: int, value: Value) -> None:
         self._editor.set(line, column, self.text(column, value), like=line)
 
     def result(self) -> bytes:
-        last = start = self.layout.last_line
-        if not all(self._editor.is_empty(last + 1 + at) for at in range(len(self._new))):
-            start = self._editor.last_row()  # below a footer
+        editor = self._editor
+        last = start = self._last
+        # A row that shows nothing is free, even if other columns have formulas ready for it.
+        below = enumerate(self._new, last + 1)
+        if any(line in self.rows or editor.filled(line) & cells.keys() for line, cells in below):
+            start = editor.last_row()
+            self._warn(
+                f"there is no room for the additions below row {last}, so they start at row "
+                f"{start + 1}: move them up if totals or ranges should include them"
+            )
         columns = {column for cells in self._new for column in cells}
         models = {c: next((n for n in self._lines[::-1] if self.cell(n, c)), last) for c in columns}
+        read = {column for found in self.columns.values() for column in found}
         for line, cells in enumerate(self._new, start + 1):
-            for column, value in cells.items():
-                if value:
-                    self._editor.set(line, column, self.text(column, value), like=models[column])
-        return self._editor.result(last)
+            editor.fill_down(last, line, skip=read)
+            for column, text in cells.items():
+                editor.set(line, column, text, like=models[column])
+        return editor.result(start)
 
 
 class RecordGrid(Grid):

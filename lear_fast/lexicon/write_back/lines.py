@@ -8,6 +8,9 @@ from .codes import Codes
 from .text import TextEditor
 from .update import Update
 
+# What `tree` draws under each character of a branch.
+_BELOW_BRANCH = str.maketrans("\u251c\u2514\u2500", "\u2502  ")
+
 
 def write_outline(update: Update) -> bytes:
     editor, tree = TextEditor(update.source), update.tree
@@ -22,15 +25,14 @@ def write_outline(update: Update) -> bytes:
     for name, concept in tree.items():
         entry = youngest[(concept.parents or [None])[0]] = entries[name]
         for above in map(entries.__getitem__, concept.parents):
-            step = entry.indent[: len(entry.indent) - len(above.indent)], entry.bullet
-            steps.setdefault(_kind(above), step)
+            steps.setdefault(_kind(above), (entry.indent[len(above.indent) :], entry.bullet))
     for line, concept, parent in update.by_position():
         if sibling := youngest.get(parent):
             indent, bullet = sibling.indent, _next_bullet(sibling.bullet)
         else:
             above = entries[str(parent)]
             indent, bullet = steps.get(_kind(above)) or _default_step(above, steps)
-            indent += above.indent
+            indent = above.indent.translate(_BELOW_BRANCH) + indent
         entries[concept.id] = youngest[parent] = Entry(line, indent, bullet, concept.label)
         offset = editor.span(line)[1]
         if markdown:  # prose stays with the heading above it
@@ -77,6 +79,7 @@ def write_paths(update: Update) -> bytes:
     editor, has_ids = TextEditor(update.source), not update.has_path_ids
     update.require("a list of paths", parents=has_ids, synonyms=False, definitions=False)
     update.assign_ids(update.next_id if has_ids else update.path_id, keeps_ids=has_ids)
+    update.warn_of_repeated_ids([c.label for c in update.concepts if len(c.parents) > 1])
     model, before, separator, after = _model_line(update, editor)
     for line, concept, parent in update.by_position():
         text = separator.join(update.path_through(concept, parent))

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 from html import escape
 from typing import Any
 from urllib.parse import quote
@@ -11,6 +12,7 @@ from xml.parsers import expat
 from ...io.files import FileError, as_path
 from ...io.taxonomy import export, ontology, rdf, triples
 from ...io.taxonomy.triples import OWL, RDF, RDFS, SKOS
+from ...support.messages import quoted
 from ..concept import Concept
 from .document import DocumentEditor
 from .text import TextEditor
@@ -20,6 +22,8 @@ from .update import Update
 Descriptions = dict[str, list[tuple[str, str, str | None]]]
 
 _TYPE = RDF + "type"
+# A prefix and its namespace, as Turtle, RDF/XML and JSON-LD declare them.
+_PREFIX = re.compile(r"""(?i:prefix\s+|xmlns:|")([\w.-]*)(?::\s*<|=["']|"\s*:\s*")([^\s>"']+)""")
 
 
 def write(update: Update, syntax: str, language: str) -> bytes:
@@ -58,7 +62,8 @@ class _Vocabulary:
         kind = OWL + "Class" if facts.of_type(OWL + "Class") else RDFS + "Class"
         is_typed = self.skos or facts.of_type(kind)  # RDFS may declare none of its classes
         schemes: dict[str, list[str]] = {}
-        for node, scheme in facts[SKOS + "inScheme"]:
+        tops = [(node, scheme) for scheme, node in facts[SKOS + "hasTopConcept"]]
+        for node, scheme in facts[SKOS + "inScheme"] + facts[SKOS + "topConceptOf"] + tops:
             schemes.setdefault(str(node), []).append(str(scheme))
         for concept in update.concepts:
             iri, parents = self.iris[concept.id], [self._iri(p) for p in concept.parents]
@@ -98,12 +103,27 @@ class _Vocabulary:
             namespace := re.sub("[^#/:]*$", "", example).removeprefix(triples.BASE)
         ):
             iri = name if namespace else quote(name, safe="")
+        elif ":" in name and self.update.has_own_id(concept):
+            iri = self._expand(concept)
         else:
             iri = namespace + quote(name, safe="")
         if not self.update.has_own_id(concept):
             iri = self.update.unused(iri)
         self.iris[name := rdf.id_of(iri, self.skos)] = iri
         return name
+
+    def _expand(self, concept: Concept) -> str:
+        """Return the IRI of an id such as ex:tea, by the prefix that the file declares."""
+        prefix, _, local = concept.id.partition(":")
+        iri = self._prefixes.get(prefix, "") + local
+        if prefix not in self._prefixes or export.iri_of(iri) != iri:
+            problem = f"its id {quoted(concept.id)} is no IRI, with the prefixes of this file"
+            raise self.update.error(concept, f"{problem}: give the whole IRI, or only its end")
+        return iri
+
+    @cached_property
+    def _prefixes(self) -> dict[str, str]:
+        return dict(_PREFIX.findall(self.update.source.data().decode(errors="replace")))
 
     def _property(self, names: tuple[str, ...], default: str) -> tuple[str, str, str]:
         """Return the first of these properties in use, how it holds its text, and its usual tag."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from ...io.table import schemas
+from ...support.messages import preview
 from . import rows
 from .grids import Grid, RecordGrid
 from .update import Update
@@ -35,7 +36,7 @@ class TableWriter:
             synonyms=self.synonyms is not None,
             definitions=self.definition is not None,
         )
-        described = set()
+        described, repeated = set(), []
         for line, concept, parent, cells in make_rows(update, grid):
             path = update.path_through(concept, parent)
             row: rows.Cells = {column: make(path) for column, make in self.derived.items()}
@@ -46,9 +47,17 @@ class TableWriter:
                     row[self.synonyms] = list(concept.synonyms)
                 if self.definition is not None and concept.definition:
                     row[self.definition] = concept.definition
+            elif "id" in self.columns and "label" in self.columns:
+                repeated.append(concept.label)
             grid.add(line, row)
         for name, texts in update.synonyms.items():
             grid.extend(name, self.synonyms or 0, texts)
+        update.warn_of_repeated_ids(repeated)
+        if grid.escaped:
+            update.warn(
+                "some texts would be taken for a formula or a list, and are written as "
+                + preview(grid.escaped, 3)
+            )
         return grid.result()
 
     def _text_column(self, role: str) -> int | None:

@@ -17,6 +17,7 @@ from ..concept import Concept
 from ..taxonomy import Taxonomy, extended
 
 _NUMBERED = re.compile(r"(.*?)([0-9]{1,30})")
+_LEFT_OUT = ", so they are not written"
 
 
 class Update:
@@ -88,7 +89,9 @@ class Update:
             problem = f"{what} has no place for the synonyms of {quoted(named[0].label)}: {remedy}"
             raise FileError(self.source.path, problem)
         if not definitions and (defined := [c.label for c in self.concepts if c.definition]):
-            self._warn(f"{what} has no place for the definitions of {preview(defined, 3)}")
+            self.warn(
+                f"{what} has no place for the definitions of {preview(defined, 3)}{_LEFT_OUT}"
+            )
             self.concepts = [replace(concept, definition="") for concept in self.concepts]
 
     def assign_ids(self, make: Callable[[Concept], str], *, keeps_ids: bool = True) -> None:
@@ -106,10 +109,18 @@ class Update:
             self.concepts[at], labels[name] = replace(concept, id=name), concept.label
             self._taken.add(name)
         if lost:
-            self._warn(f"it has no place for the ids {preview(lost, 3)}")
+            self.warn(f"it has no place for the ids {preview(lost, 3)}{_LEFT_OUT}")
 
-    def _warn(self, problem: str) -> None:
-        warn_about(self.source.path, f"{problem}, so they are not written")
+    def warn(self, problem: str) -> None:
+        warn_about(self.source.path, problem)
+
+    def warn_of_repeated_ids(self, labels: list[str]) -> None:
+        """Warn of concepts that take a row for each parent, in a file whose ids were unique."""
+        if labels and all(len(concept.parents) < 2 for concept in self.tree.values()):
+            self.warn(
+                f"a second parent needs a second row with the same id, for {preview(labels, 3)}: "
+                "check that other programs accept that"
+            )
 
     def path_id(self, concept: Concept) -> str:
         """Return the id of a concept in a file whose ids are paths."""
@@ -123,6 +134,11 @@ class Update:
         """Return the user's id, or else a free one in the style of the file's ids."""
         if self.has_own_id(concept):
             return concept.id
+        if concept.parents and self._step:
+            stem, width = concept.parents[0] + self._step[0], self._step[1]
+            while (name := f"{stem}{self._highest[stem] + 1:0{width}}") in self._taken:
+                self._highest[stem] += 1
+            return name
         if self._series is not None:
             return next(name for name in self._series if name not in self._taken)
         sample = [self.tree[name] for name in self.builder.ids[-20:]]
@@ -140,15 +156,34 @@ class Update:
         return next(name for name in names if name not in self._taken)
 
     @cached_property
+    def _numbered(self) -> list[tuple[str, ...]]:
+        """The prefix and the digits of each id that ends in a number, including retired ids."""
+        old = {*self.tree, *self.builder.retired, *self.builder.obsolete}
+        return [match.groups() for match in map(_NUMBERED.fullmatch, sorted(old)) if match]
+
+    @cached_property
+    def _highest(self) -> Counter[str]:
+        """The highest number that follows each prefix."""
+        pairs = sorted((prefix, int(digits)) for prefix, digits in self._numbered)
+        return Counter(dict(pairs))
+
+    @cached_property
+    def _step(self) -> tuple[str, int] | None:
+        """The separator and the number's width, if most ids extend a parent's, as 2.1 or ap-2."""
+        edges = [(name, c.parents[0]) for name, c in self.tree.items() if c.parents]
+        ends = (name.removeprefix(parent) for name, parent in edges if name.startswith(parent))
+        steps = [end for end in ends if re.fullmatch(r"[-._][0-9]{1,30}", end)]
+        if 2 * len(steps) <= len(edges):
+            return None
+        return Counter(step[0] for step in steps).most_common(1)[0][0], min(map(len, steps)) - 1
+
+    @cached_property
     def _series(self) -> Iterable[str] | None:
         """The numbered ids that follow the file's highest, if most of its ids share a prefix."""
-        old = {*self.tree, *self.builder.retired, *self.builder.obsolete}
-        parts = [match.groups() for match in map(_NUMBERED.fullmatch, sorted(old)) if match]
-        for prefix, uses in Counter(prefix for prefix, _ in parts).most_common(1):
+        for prefix, uses in Counter(prefix for prefix, _ in self._numbered).most_common(1):
             if 2 * uses > len(self.tree):
-                numbers = [digits for start, digits in parts if start == prefix]
-                width = min(map(len, numbers))
-                return (f"{prefix}{n:0{width}}" for n in count(max(map(int, numbers)) + 1))
+                last = max((digits for start, digits in self._numbered if start == prefix), key=int)
+                return (f"{prefix}{n:0{len(last)}}" for n in count(int(last) + 1))
         return None
 
     @cached_property

@@ -35,8 +35,22 @@ def grown(write):
             Concept("a", parents="2"),
             '"3","a","2"',
         ),
-        ("id,name,parent\n1,Food,\n2,Tea,1\n", Concept("=1+1", parents="2"), "3,'=1+1,2"),
-        ("id,name,parent\n1,Food,\n2,Tea,1\n", Concept("a", parents=["1", "2"]), "3,a,1\n3,a,2"),
+        ("id,name,parent\n1,Food,\n2,Tea,1\n", Concept("#10 cans", parents="2"), "3,#10 cans,2"),
+        ("id,name,parent\n1,Food,\n2,Tea,1\n", Concept("[old] a", parents="2"), "3,[old] a,2"),
+        ("child,parent\nTea,Food\n", Concept("# 1", parents="Tea"), '"# 1",Tea'),
+        (
+            "id,name,parent,synonyms\n1,Food,,\n2,Tea,1,\n",
+            Concept("a", parents="2", synonyms="tea, iced"),
+            '3,a,2,"tea, iced"',
+        ),
+        (
+            "id,name,parent\n1,A,\n2,B,\n3,C,1\n3,C,2\n",
+            Concept("a", parents=["1", "2"]),
+            "4,a,1\n4,a,2",
+        ),
+        ("id,name,parent\nf,A,\nf-1,B,f\nf-3,C,f\n", Concept("a", parents="f-1"), "f-1-1,a,f-1"),
+        ("id,name,parent\nf,A,\nf.01,B,f\nf.03,C,f\n", Concept("a", parents="f"), "f.04,a,f"),
+        ("id,name,parent\nD:4,A,\nD:0050,B,D:4\n", Concept("a", parents="D:4"), "D:0051,a,D:4"),
         ("id,name,parent\n1,A,\n2,B,\n3,C,1; 2\n", Concept("a", parents=["3", "2"]), "4,a,3; 2"),
         (
             "id,name,parent 1,parent 2\n1,A,,\n2,B,,\n3,C,1,2\n",
@@ -85,6 +99,28 @@ def test_the_new_row(grown, text, addition, row):
 def test_a_row_that_does_not_fit(grown, text, addition, message):
     with pytest.raises(ValueError, match=message):
         grown("a.csv", text, addition)
+
+
+@pytest.mark.parametrize(
+    ("addition", "row", "message"),
+    [
+        (Concept("=1+1", parents="2"), "3,'=1+1,2,", "written as \"'=1"),
+        (Concept("a", parents="2", synonyms="b|c"), '3,a,2,"[""b|c""]"', "formula or a list"),
+        (Concept("a", parents=["1", "2"]), "3,a,1,\n3,a,2,", "second row with the same id"),
+    ],
+)
+def test_a_row_that_other_programs_may_misread(grown, addition, row, message):
+    text = "id,name,parent,synonyms\n1,Food,,\n2,Tea,1,\n"
+    with pytest.warns(UserWarning, match=message):
+        assert grown("a.csv", text, addition) == f"{text}{row}\n"
+
+
+def test_a_drawn_tree_gets_one_branch_on_each_line(grown):
+    text = "Food\n├── Cake\n├── Tea\n│   └── Green\n└── Pie\n"
+    found = grown(
+        "a.txt", text, Concept("a", parents="Food > Cake"), Concept("b", parents="Food > Pie")
+    )
+    assert found == text.replace("Cake\n", "Cake\n│   ├── a\n") + "    ├── b\n"
 
 
 def test_rows_go_above_a_footer_and_synonyms_into_their_cell(grown):
@@ -156,6 +192,25 @@ def test_skos_gains_exactly_the_new_statements(grown, syntax):
     assert set(found) == set(old) | set(added)
 
 
+@pytest.mark.parametrize("syntax", ["turtle", "xml", "json-ld"])
+def test_a_prefixed_id_is_expanded_and_joins_a_top_concepts_scheme(grown, syntax):
+    rdflib = pytest.importorskip("rdflib")
+    old = rdflib.Graph().parse(
+        data=f"""@prefix s: <{SKOS}> . @prefix ex: <http://example.org/> .
+        ex:a s:prefLabel "a"; s:topConceptOf ex:s; ex:p 1 .
+        ex:b s:prefLabel "b"; s:broader ex:a ."""
+    )
+    text = old.serialize(format=syntax, context={"ex": "http://example.org/"})
+    found = grown("a.txt", text, Concept("ex:c", "Tea", "http://example.org/a"))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)  # rdflib's JSON-LD parser gives one
+        new = rdflib.Graph().parse(data=found, format=syntax)
+    ex = rdflib.Namespace("http://example.org/")
+    assert (ex.c, rdflib.SKOS.inScheme, ex.s) in new
+    with pytest.raises(ValueError, match="'other:c' is no IRI"):
+        grown("a.txt", text, Concept("other:c", "Tea", "http://example.org/a"))
+
+
 def test_xml_with_its_own_encoding_and_relative_ids(write, tmp_path):
     pytest.importorskip("rdflib")
     head = f"""<?xml version="1.0" encoding="ISO-8859-1"?>
@@ -191,12 +246,64 @@ def test_a_workbook_keeps_its_other_parts(tmp_path):
     write_back(path, additions, new := tmp_path / "b.xlsx", sheet="Tree & co")
 
     sheet = openpyxl.load_workbook(new)["Tree & co"]
-    rows = [(1, "Food", None, "Fare"), (2, "Tea", 1, "cha|te"), (3, "'=A1 <b>", 2, None)]
+    rows = [(1, "Food", None, "Fare"), (2, "Tea", 1, "cha|te"), (3, "=A1 <b>", 2, None)]
     assert list(sheet.values)[1:4] == rows
+    assert sheet["B4"].data_type == "s"
     assert sheet["B4"].font.italic and sheet.tables["Tree"].ref == "A1:D4"
     with zipfile.ZipFile(path) as before, zipfile.ZipFile(new) as after:
         changed = [name for name in before.namelist() if before.read(name) != after.read(name)]
     assert changed == ["xl/worksheets/sheet2.xml", "xl/tables/table1.xml"]
+
+
+def workbook(path, rows, *edits):
+    """Save rows with ids in the format 000, and then replace patterns in the XML."""
+    book = pytest.importorskip("openpyxl").Workbook()
+    for line, row in enumerate(rows, 1):
+        book.active.append(row)
+        book.active.cell(line, 1).number_format = "000"
+    book.save(plain := path.with_name("plain.xlsx"))
+    with zipfile.ZipFile(plain) as old, zipfile.ZipFile(path, "w") as new:
+        for name in old.namelist():
+            data = old.read(name)
+            for pattern, replacement in edits:
+                data = re.sub(pattern, replacement, data)
+            new.writestr(name, data)
+    return path
+
+
+def test_new_rows_get_the_formulas_and_number_formats_above_them(tmp_path):
+    rows = [["id", "name", "parent", "size", "slug"], [1, "Food", None, "=1", "=2"]]
+    rows += [[2, "Tea", "001", "=3", '=B3&"<"&$B$1'], [None, None, None, "=4"]]
+    path = workbook(
+        tmp_path / "a.xlsx",
+        rows,
+        (rb"<f>1</f><v ?(/|></v)>", b'<f t="shared" ref="D2:D3" si="0">LEN(B2)</f><v>4</v>'),
+        (rb"<f>3</f><v ?(/|></v)>", b'<f t="shared" si="0"/><v>3</v>'),
+        (rb"><f>4</f>", b' t="str"><f>T(B4)</f>'),
+        (rb' fullCalcOnLoad="1"', b""),
+    )
+    additions = Concept("Chai", parents="002"), Concept("77", "Mate", "002")
+    write_back(path, additions, new := tmp_path / "b.xlsx")
+    assert list(pytest.importorskip("openpyxl").load_workbook(new).active.values)[3:] == [
+        (3, "Chai", "002", "=T(B4)", '=B4&"<"&$B$1'),
+        ("77", "Mate", "002", "=LEN(B5)", '=B5&"<"&$B$1'),
+    ]
+    with zipfile.ZipFile(new) as archive:
+        assert b'<calcPr fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
+
+
+def test_a_row_of_totals_is_not_copied_or_displaced(tmp_path):
+    openpyxl = pytest.importorskip("openpyxl")
+    sheet = openpyxl.Workbook().active
+    for row in (["id", "name", "parent", "n"], [1, "Food"], [2, "Tea", 1]):
+        sheet.append(row)
+    sheet.append(["Total", None, None, "=SUM(D2:D3)"])
+    sheet.add_table(openpyxl.worksheet.table.Table(displayName="T", ref="A1:D4", totalsRowCount=1))
+    sheet.parent.save(path := tmp_path / "a.xlsx")
+    with pytest.warns(UserWarning, match="below row 3, so they start at row 5"):
+        write_back(path, [Concept("Chai", parents="2")], new := tmp_path / "b.xlsx")
+    sheet = openpyxl.load_workbook(new).active
+    assert list(sheet.values)[4:] == [(3, "Chai", 2, None)] and sheet.tables["T"].ref == "A1:D4"
 
 
 def test_codes_in_level_columns(grown):
@@ -215,13 +322,8 @@ def test_levels_with_codes_and_descriptions_in_rows_of_their_own(grown):
 
 
 def test_a_formula_is_not_overwritten(tmp_path):
-    book = pytest.importorskip("openpyxl").Workbook()
-    for row in (["id", "name", "parent", "synonyms"], [1, "Food", None, "Fare"], [2, "Tea", 1]):
-        book.active.append(row)
-    book.save(plain := tmp_path / "plain.xlsx")
-    with zipfile.ZipFile(plain) as old, zipfile.ZipFile(path := tmp_path / "a.xlsx", "w") as new:
-        for name in old.namelist():
-            cell = b'<c r="D2" t="str"><f>Z1</f><v>Fare</v></c>'
-            new.writestr(name, re.sub(rb'<c r="D2".*?</c>', cell, old.read(name)))
+    rows = [["id", "name", "parent", "synonyms"], [1, "Food", None, "Fare"], [2, "Tea", "001"]]
+    formula = rb'<c r="D2".*?</c>', b'<c r="D2" t="str"><f>Z1</f><v>Fare</v></c>'
+    path = workbook(tmp_path / "a.xlsx", rows, formula)
     with pytest.raises(ValueError, match=r"line 2: .* holds a formula"):
-        write_back(path, [Concept("1", synonyms="Grub")], tmp_path / "b.xlsx")
+        write_back(path, [Concept("001", synonyms="Grub")], tmp_path / "b.xlsx")

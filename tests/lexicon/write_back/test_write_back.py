@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import warnings
 import zipfile
 
 import pytest
@@ -124,6 +125,7 @@ def test_several_parents_ids_synonyms_and_definitions(prepare, name):
         Concept(ids["Saws"], synonyms=["Handsaws"]),
         Concept(ids["Food"], "Food", synonyms=["Fare", "Food"]),
     ]
+    warnings.filterwarnings("ignore", ".*(a second row|a formula or a list)")
     written = write_back(path, additions, new)
     tree = lf.Taxonomy.load(new)
     found = tree[written["N77"]]
@@ -141,6 +143,7 @@ def test_files_that_we_saved(tmp_path, suffix):
     concepts = [Concept("a b", "Food"), Concept("7", "Tea", ["a b"], ["cha"])]
     lf.Taxonomy(concepts).save(path := tmp_path / f"a.{suffix}")
     added = [Concept("x/1", "=1+1", ["7", "a b"], ["-"], "Two."), Concept("7", synonyms=["chai"])]
+    warnings.filterwarnings("ignore", ".*a formula or a list")
     write_back(path, added, new := tmp_path / f"b.{suffix}")
     concepts[1] = Concept("7", "Tea", ["a b"], ["cha", "chai"])
     assert lf.Taxonomy.load(new) == lf.Taxonomy([*concepts, added[0]])
