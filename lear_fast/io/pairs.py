@@ -13,7 +13,7 @@ import numpy as np
 from .._texts import number_pairs
 from ..numerics.rows import Indices
 from ..support.messages import preview, printable, quoted, warn
-from .files import FileError, PathLike, plain_suffix, warn_about
+from .files import FileError, PathLike, plain_suffix
 from .table import schemas, values
 from .table.header import find_column, find_header, find_named_header, has_names, is_index, names_of
 from .table.rows import NO_HEADER, Block, Row, Table, rows_of
@@ -64,13 +64,6 @@ def check_columns(columns: Any) -> None:
         raise ValueError(f"columns is {quoted(columns)}: give two names or numbers, or 'all'")
 
 
-def warn_of_false_pairs(place: PathLike, count: int, column: str = "their value") -> None:
-    """Report the pairs that were left out because a score or a flag denies them."""
-    if count:
-        problem = f"{count:,} pairs were left out, as {column} is false, zero or negative"
-        warn_about(place, f"{problem}. To keep them, give only the words")
-
-
 def read(table: Table, relation: str, columns: Columns) -> Pairs:
     """Read one relation's pairs from a table of text."""
     layout, start = _find_layout(table, relation, columns)
@@ -101,7 +94,7 @@ def read(table: Table, relation: str, columns: Columns) -> Pairs:
     rows = np.concatenate([*parts, numbers.of(pending)]).reshape(-1, 2)
     pairs = Pairs(list(numbers), rows)
     table.check(pairs.terms)
-    warn_of_false_pairs(table.source, denied, preview(names[column] for column in truth))
+    values.warn_of_false_pairs(table.source, denied, preview(names[column] for column in truth))
     if first and not len(rows) and not denied:
         problem = f"no line holds a pair; this one has {preview(first.cells)}"
         remedy = "give two words, split by a tab, a comma, a semicolon or a space"
@@ -130,7 +123,7 @@ def from_columns(
         raise ValueError(f"{relation} has the columns {preview(names, 10)}: {_ASK}")
     for column in _truth_columns(titles, layout, relation):
         kept = [not values.is_false(values.to_text(cell)) for cell in cells[column]]
-        warn_of_false_pairs(relation, kept.count(False), quoted(titles[column]))
+        values.warn_of_false_pairs(relation, kept.count(False), quoted(titles[column]))
         cells = [list(compress(each, kept)) for each in cells]
     missing = 0
 

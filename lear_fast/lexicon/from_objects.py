@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..io.pairs import Columns, Numbering, Pairs, is_header, warn_of_false_pairs
+from ..io.pairs import Columns, Numbering, Pairs, is_header
 from ..io.table import schemas
-from ..io.table.values import restore_int
+from ..io.table.values import restore_int, warn_of_false_pairs
 from ..support.messages import preview, quoted, warn
 
 

@@ -147,7 +147,7 @@ class AlignmentEstimate:
         for _ in range(2):  # from the right, and after transposing from the left
             estimate -= _product(_product(estimate, affine, threads), affine.T, threads)
             estimate = estimate.T
-        return estimate.astype(np.float64) + self._from_means
+        return np.asarray(estimate.astype(np.float64) + self._from_means)
 
     def _projection(self, row: int) -> Matrix | None:
         """Return one neighbourhood's projection, of which only the lower triangle is valid."""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..._texts import any_starts
+from ..files import PathLike, warn_about
 
 # How spreadsheets and databases write an empty cell.
 NULLS = {"NULL", "null", "\\N", "N/A", "n/a", "#N/A", "NaN", "nan", "-", "\u2013", "\u2014"}
@@ -37,6 +38,13 @@ def is_number(cell: str) -> bool:
 def is_false(cell: str) -> bool:
     """Return whether a score or a flag denies its row: false, no, zero or negative."""
     return _FALSE.fullmatch(cell) is not None
+
+
+def warn_of_false_pairs(place: PathLike, count: int, column: str = "their value") -> None:
+    """Report the pairs that were left out because a score or a flag denies them."""
+    if count:
+        problem = f"{count:,} pairs were left out, as {column} is false, zero or negative"
+        warn_about(place, f"{problem}. To keep them, give only the words")
 
 
 def is_list(value: Any) -> bool:

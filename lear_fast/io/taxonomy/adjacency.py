@@ -8,7 +8,6 @@ import numpy as np
 from ..._texts import Index
 from ...support.messages import preview
 from ..files import FileError
-from ..pairs import warn_of_false_pairs
 from ..table import schemas, values
 from ..table.rows import SAMPLE
 from . import paths
@@ -110,7 +109,7 @@ def _drop_false_pairs(sheet: Sheet) -> None:
                 row for row, cell in enumerate(sheet.use(column, "truth")) if values.is_false(cell)
             }
             mapping.roles["label"] = [other for other in mapping["label"] if other != column]
-            warn_of_false_pairs(sheet.source, len(rows), repr(mapping.title(column)))
+            values.warn_of_false_pairs(sheet.source, len(rows), repr(mapping.title(column)))
             for parents in (sheet.cells[link] for link in mapping["parent"]):
                 parents[:] = ["" if row in rows else cell for row, cell in enumerate(parents)]
 
