@@ -42,7 +42,7 @@ class Codes:
         if parent in self._last:
             code = _increment(self._last[parent])
         else:
-            ending = self._first.get(self._shape(above)) or [*self._first.values(), ".1"][:1][0]
+            ending = self._first.get(self._shape(above)) or next(iter(self._first.values()), ".1")
             code = above + re.sub(r"\d+$", lambda digits: "1".zfill(len(digits[0])), ending)
         while code in self._taken:
             code = _increment(code)

@@ -35,7 +35,7 @@ def write(update: Update, syntax: str, language: str) -> bytes:
 
 
 class _Vocabulary:
-    """How one file states its concepts."""
+    """Describes the additions with the properties and IRIs that the file already uses."""
 
     def __init__(self, update: Update, facts: triples.Statements, language: str) -> None:
         self.update, self.facts, self.language = update, facts, language.lower()[:2]
@@ -54,11 +54,11 @@ class _Vocabulary:
         labels = rdf.LABELS if self.skos else rdf.LABELS[::-1]
         label = self._property(labels, labels[0])
         is_obo = any(facts[name] for name in (*rdf.DEFINITIONS[1:], rdf.EXACT, *rdf.INEXACT))
-        synonym = self._property(
-            rdf.SYNONYMS[: 3 if facts[rdf.EXACT] else 4], rdf.SYNONYMS[2 * is_obo]
-        )
-        definitions = rdf.DEFINITIONS if is_obo else rdf.DEFINITIONS + rdf.REMARKS
-        definition = self._property(definitions, rdf.DEFINITIONS[is_obo])
+        synonym = self._property(rdf.SYNONYMS, rdf.EXACT if is_obo else SKOS + "altLabel")
+        if is_obo:
+            definition = self._property(rdf.DEFINITIONS, ontology.OBO + "IAO_0000115")
+        else:
+            definition = self._property(rdf.DEFINITIONS + rdf.REMARKS, SKOS + "definition")
         kind = OWL + "Class" if facts.of_type(OWL + "Class") else RDFS + "Class"
         is_typed = self.skos or facts.of_type(kind)  # RDFS may declare none of its classes
         schemes: dict[str, list[str]] = {}
@@ -126,7 +126,10 @@ class _Vocabulary:
         return dict(_PREFIX.findall(self.update.source.data().decode(errors="replace")))
 
     def _property(self, names: tuple[str, ...], default: str) -> tuple[str, str, str]:
-        """Return the first of these properties in use, how it holds its text, and its usual tag."""
+        """Return the first of these properties that the file uses, with its form and language tag.
+
+        The form is the property that holds the text if the value is a node, as in SKOS-XL.
+        """
         name = next((name for name in names if self.facts[name]), default)
         values, form = [value for _, value in self.facts[name]], ""
         if values and not triples.is_literal(values[0]):  # the text is in a node of its own
@@ -214,7 +217,7 @@ def _xml(update: Update, descriptions: Descriptions) -> bytes:
         element = spell(statements[0][1]) if is_typed else "rdf:Description"
         lines = [
             export.xml_property(path, spell(name), relative(value) if tag is None else value, tag)
-            for name, value, tag in statements[is_typed:]
+            for name, value, tag in (statements[1:] if is_typed else statements)
         ]
         missing = (f' xmlns:{p}="{iri}"' for iri, p in used.items() if prefixes.get(iri) != p)
         start = f'<{element}{"".join(missing)} rdf:about="{escape(relative(subject))}">'

@@ -51,7 +51,8 @@ class TableWriter:
                 repeated.append(concept.label)
             grid.add(line, row)
         for name, texts in update.synonyms.items():
-            grid.extend(name, self.synonyms or 0, texts)
+            assert self.synonyms is not None  # checked by `require`
+            grid.extend(name, self.synonyms, texts)
         update.warn_of_repeated_ids(repeated)
         if grid.escaped:
             update.warn(

@@ -21,7 +21,7 @@ _LEFT_OUT = ", so they are not written"
 
 
 class Update:
-    """A writer's input. It calls `assign_ids`, and then writes `concepts` and `synonyms`."""
+    """The additions to one file. A writer calls `assign_ids` before it reads `concepts`."""
 
     def __init__(
         self,
@@ -80,14 +80,16 @@ class Update:
 
     def require(self, what: str, *, parents: bool, synonyms: bool, definitions: bool) -> None:
         """Refuse further parents and synonyms, and drop definitions, where `what` has no place."""
-        remedy = "leave that out, or convert the taxonomy with `lear-fast taxonomy -o`"
+        convert = "or convert the taxonomy with `lear-fast taxonomy -o`"
         for concept in self.concepts:
             if len(concept.parents) > 1 and not parents:
-                raise self.error(concept, f"{what} has no place for a second parent: {remedy}")
+                problem = f"{what} has no place for a second parent"
+                raise self.error(concept, f"{problem}: keep one parent, {convert}")
         named = [c for c in self.concepts if c.synonyms] + [self.tree[id] for id in self.synonyms]
         if named and not synonyms:
-            problem = f"{what} has no place for the synonyms of {quoted(named[0].label)}: {remedy}"
-            raise FileError(self.source.path, problem)
+            problem = f"{what} has no place for the synonyms of {quoted(named[0].label)}"
+            column = "add an empty column named 'synonyms', " if what == "this table" else ""
+            raise FileError(self.source.path, f"{problem}: {column}leave them out, {convert}")
         if not definitions and (defined := [c.label for c in self.concepts if c.definition]):
             self.warn(
                 f"{what} has no place for the definitions of {preview(defined, 3)}{_LEFT_OUT}"

@@ -93,7 +93,7 @@ def test_the_new_row(grown, text, addition, row):
             "no code is free",
         ),
         ("Level 1,Level 2\nA,B\n", Concept("a", parents="A > B"), "level 3, and the table has 2"),
-        ("id,name,parent\n1,A,\n2,B,1\n", Concept("2", synonyms="b"), "no place for the synonyms"),
+        ("id,name,parent\n1,A,\n2,B,1\n", Concept("2", synonyms="b"), "add an empty column"),
     ],
 )
 def test_a_row_that_does_not_fit(grown, text, addition, message):
