@@ -1,7 +1,7 @@
 """`Vectors`: a vocabulary with a matrix, and the queries on it."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
@@ -19,6 +19,10 @@ from . import index, queries, reports
 from .checks import check_finite, check_shape, looks_specialised
 from .queries import Batch, Query, Ranking
 from .vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
+    from spacy.vocab import Vocab
 
 _FIELDS = ("_vocabulary", "_matrix", "_distance", "report")
 
@@ -138,7 +142,7 @@ class Vectors:
         """
         formats.write(path, checked_contents(self), format, threads)
 
-    def to_gensim(self) -> Any:
+    def to_gensim(self) -> "KeyedVectors":
         """Convert the vectors for gensim.
 
         Returns
@@ -153,7 +157,7 @@ class Vectors:
         """
         return formats.adapters.to_gensim(self.words, self.matrix)
 
-    def to_spacy(self, vocab: Any = None) -> Any:
+    def to_spacy(self, vocab: "Vocab | None" = None) -> "Vocab":
         """Convert the vectors for spaCy.
 
         Parameters
@@ -171,7 +175,8 @@ class Vectors:
         ImportError
             If spaCy is not installed.
         """
-        return formats.adapters.to_spacy(self.words, self.matrix, vocab)
+        filled: Vocab = formats.adapters.to_spacy(self.words, self.matrix, vocab)
+        return filled
 
     @overload
     def similarity(self, first: Word, second: Word) -> float: ...
