@@ -131,9 +131,10 @@ def _target(decision: Decision, terms: _TermIndex, taxonomy: Taxonomy) -> Target
     elif name in taxonomy or name.strip() in taxonomy or not new:
         try:
             return concept_id(name, taxonomy)
-        except KeyError:
+        except KeyError as error:
             if not (new := terms.find(name)):
-                raise
+                about = quoted(decision.term or decision.row)
+                raise KeyError(f"in the decision on {about}, {error.args[0]}") from None
     _check_one_sense(new)
     return new[0].row
 

@@ -15,6 +15,8 @@ from .entries import Results, Task
 
 _FORMATS = {".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx", ".html": "html", ".htm": "html"}
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
+# What a cell shows unchanged as a number, unlike 007, 1.10 or a long barcode.
+_EXACT_NUMBER = re.compile(r"0|-?(?=.{1,11}$)(0(?=\.)|[1-9]\d*)(\.\d*[1-9])?", re.A)
 _EXCEL_ROWS, _EXCEL_CELL = 1 << 20, (1 << 15) - 1
 # Characters that XML cannot hold, and text that Excel would take for the escape of one.
 _EXCEL_ESCAPES = re.compile(r"[\0-\b\v-\x1f\ufffe\uffff]|_(?=x[\dA-Fa-f]{4}_)")
@@ -71,14 +73,19 @@ def _table(results: Results, delimiter: str) -> Iterator[str]:
 
 def _save_workbook(results: Results, path: PathLike) -> None:
     rows = [[_excel_value(cell, path) for cell in row] for row in layouts.rows(results)]
+    for column in range(-len(results.columns), 0):  # the input's columns of numbers stay numbers
+        filled = [row for row in rows[1:] if row[column] is not None]
+        if all(_EXACT_NUMBER.fullmatch(str(row[column])) for row in filled):
+            for row in filled:
+                row[column] = float(str(row[column]))
     if len(rows) > _EXCEL_ROWS:
         raise FileError(path, f"a sheet has at most {_EXCEL_ROWS:,} rows: save it as .csv")
     openpyxl = import_extra("openpyxl", "excel")
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("Answers")
     sheet.freeze_panes = "A2"
-    for column, width in {"A": 32, "C": 16, "D": 32, "E": 60, "F": 12}.items():
-        sheet.column_dimensions[column].width = width
+    for letter, width in {"A": 32, "C": 16, "D": 32, "E": 60, "F": 12}.items():
+        sheet.column_dimensions[letter].width = width
     for row in rows:
         cells = [openpyxl.cell.WriteOnlyCell(sheet, value) for value in row]
         for cell in cells:

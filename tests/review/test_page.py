@@ -221,10 +221,11 @@ def test_new_terms_as_parents_never_make_a_cycle(page):
     bread = Entry("bread", [found(CAKES, 0.6)], 1, id="4")  # the id of a concept too
     entries = [bread, under_term("rye", 2, bread, 0.9)]
     page.open(entries, jointly=True)
-    assert page.texts("#accept") == ["Accept 0"]
+    assert page.texts("#accept") == ["Accept 0"] and "1 more reach" in page.texts("#blocked")[0]
     page.press("t0.5")
-    assert page.texts("#accept") == ["Accept 2"]
+    assert page.texts("#accept, #blocked") == ["Accept 2", ""]
     page.press(f"{ESCAPE}j1")
+    assert page.texts("#suggestions .path") == ["Its own place: Cakes?"]
     assert page.texts(".waiting .term") == ["rye"] and "1 under a new" in page.texts("#problems")[0]
     page.press(f"k/rye{ENTER}")
     assert "cannot also be above it" in page.texts("#status")[0]

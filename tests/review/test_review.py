@@ -47,6 +47,10 @@ def test_a_workbook_has_numbers_as_numbers_and_text_as_text(placer, write, tmp_p
         *((1, "n"), ("=1+1", "s"), ("007", "s"), ("#N/A", "s"))
     ]
     assert first[5].value == pytest.approx(placer.place("beagle")[0].probability)
+    table = "term,price,code,version\nbeagle,2.5,007,1.1\ncherry,-12,8,1.10\nbeagle,,9,2\n"
+    lf.Review.place(placer, write(table, "u.csv"), k=1).save(path)
+    carried = [row[-3:] for row in openpyxl.load_workbook(path).active.values]
+    assert carried[1:] == [(2.5, "007", "1.1"), (-12, "8", "1.10"), (None, "9", "2")]
     odd = ["dog \x07", "dog _x000D_", "=dog"]
     lf.Review.match(placer, odd, k=1).save(path)
     assert read_terms(path).texts == odd

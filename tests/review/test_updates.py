@@ -64,7 +64,7 @@ def test_decisions_override_the_threshold():
     ]
     with pytest.warns(UserWarning, match="unused: 'spelt'"):
         assert not added(entries, None, [("spelt", "1")])
-    with pytest.raises(KeyError, match="'9'"):
+    with pytest.raises(KeyError, match=r"decision on 'rye', .*'9'"):
         apply(entries, None, [("rye", "9")])
     with pytest.raises(ValueError, match="not a decision"):
         apply(entries, None, ["rye"])

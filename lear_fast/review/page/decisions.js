@@ -61,16 +61,19 @@ function makesCycle(entry, node, pending = new Map()) {
 const isAvailable = (node) => !entryOf(node) || chosenOf(entryOf(node)).length > 0 || entryOf(node).existing.length === 1;
 const lacksParent = (entry) => chosenOf(entry).some((link) => !isAvailable(link.node));
 
-// The changes that accept the first suggestion of each undecided entry that reaches the threshold.
-// An entry is skipped if the taxonomy already has its name, or if its new parent would not be added.
+// Whether an entry is undecided, new to the taxonomy, and at least as sure as the threshold.
+function reaches(entry, threshold) {
+  const first = entry.suggestions[0];
+  const isOpen = !isDecided(entry) && !linksOf(entry).some((link) => link.node === first?.node);
+  return first && isOpen && entry.probability >= threshold && !entry.existing.length;
+}
+
+// The changes that accept the first suggestion of each entry that reaches the threshold.
+// An entry is skipped if its new parent would not be added.
 function acceptable(candidates, threshold) {
   const accepted = new Map();
   const waiting = new Map();
-  const queue = candidates.filter((entry) => {
-    const first = entry.suggestions[0];
-    const isOpen = !isDecided(entry) && !linksOf(entry).some((link) => link.node === first?.node);
-    return first && isOpen && entry.probability >= threshold && !entry.existing.length;
-  });
+  const queue = candidates.filter((entry) => reaches(entry, threshold));
   for (const entry of queue) {
     const { node } = entry.suggestions[0];
     if (!isAvailable(node) && !accepted.has(entryOf(node))) {

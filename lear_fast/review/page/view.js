@@ -41,10 +41,11 @@ function probabilityBar(probability) {
 
 function pathView(node) {
   const path = pathOf(node);
+  const above = entryOf(node) ? ["Its own place: ", outcome(entryOf(node))] : joined(path.slice(0, -1), " › ");
   const isPlain = [path.at(-1), path.join(" > ")].includes(idOf(node));
   return [
     element("span", "label", isolated(path.at(-1), "name"), entryOf(node) && element("span", "tag", "new term"), !isPlain && isolated(idOf(node), "id")),
-    path.length > 1 && element("span", "path note", joined(path.slice(0, -1), " › ")),
+    above.length > 0 && element("span", "path note", ...above),
   ];
 }
 
@@ -171,6 +172,8 @@ function drawCounts() {
   const wrong = changes.reduce((sum, [entry]) => sum + 1 - entry.probability, 0);
   Object.assign(byId("accept"), { textContent: `Accept ${number(changes.length)}`, disabled: !changes.length });
   byId("estimate").textContent = changes.length ? `about ${percent(1 - wrong / changes.length)} right` : "";
+  const blocked = view.shown.filter((entry) => reaches(entry, byId("threshold").valueAsNumber)).length - changes.length;
+  byId("blocked").textContent = blocked && byId("threshold").valueAsNumber >= 0 ? `${number(blocked)} more reach the threshold, but their new parent has no place yet` : "";
 
   // Accepting in bulk agrees with the first suggestion by definition, so it is no evidence.
   const checked = decided.filter((entry) => entry.suggestions.length && !linksOf(entry).some((link) => link.inBulk));
