@@ -195,7 +195,7 @@ def log_share_ratios(correct: np.ndarray, kinds: np.ndarray, prior: np.ndarray) 
 
 
 def fit_first_stage(task: str, found: list[Episode]) -> Ranker:
-    prior, parts = np.array([1 - place.LEAF_SHARE, place.LEAF_SHARE]), []
+    prior, parts = np.array([1 - joint.LEAF_SHARE, joint.LEAF_SHARE]), []
     for e in found:
         kinds = joint.parent_kinds(e.candidates, e.n_children)
         parts.append((e.dataset, log_share_ratios(e.dataset.correct, kinds, prior)))

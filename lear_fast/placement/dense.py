@@ -36,8 +36,8 @@ def gather_cosines(queries: Matrix, points: Matrix, table: Array) -> Matrix:
     """Return each query's dot products with the points in its row of `table`."""
     cosines = np.empty(table.shape, np.float32)
     rows = np.ascontiguousarray(np.where(table < 0, len(points) - 1, table), np.int64)
-    vectors = (np.ascontiguousarray(matrix, np.float32) for matrix in (queries, points))
-    _ranking.gather_products(*vectors, rows, cosines)
+    queries, points = (np.ascontiguousarray(matrix, np.float32) for matrix in (queries, points))
+    _ranking.gather_products(queries, points, rows, cosines)
     return cosines
 
 

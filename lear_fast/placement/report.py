@@ -77,6 +77,11 @@ class Report:
             if basis:
                 titles = [title for title, found in tasks.items() if found.measured_on == basis]
                 lines.append(f"Measured for {'; '.join(titles)}: on {basis}.")
+        if self.place.questions:
+            lines.append(
+                "New terms that belong under leaves or under each other score lower: place them "
+                "jointly."
+            )
         if preset := [title for title, found in tasks.items() if found.weights == "preset"]:
             lines.append(
                 f"Too little to learn from for {'; '.join(preset)}: the weights are those fitted "

@@ -24,9 +24,11 @@ from ..ranker import Ranker
 STAGES = ("joint", "joint_families")  # the tasks whose rankers follow the first stage
 INNER, LEAF, NEW = range(3)  # the kinds of parent: with children, without, or another new term
 PRIOR = np.array([0.7, 0.2, 0.1])  # their shares, which every saved joint ranker assumes
+LEAF_SHARE = 0.15  # the share of leaves among parents, which every saved first stage assumes
 
 PRIOR_TERMS = 4  # the weight of the prior against the batch, in terms
 _EM_STEPS = 200
+_FIRST_STAGE_WEIGHT = 0.7  # in a batch whose parents all have children already
 
 
 class JointResult(NamedTuple):
@@ -53,6 +55,7 @@ def place_jointly(
     second = second_stage(rankers["joint"], joint, n_children)
     batch = joint.batch._replace(features=family_features(corpus, joint, second))
     third = candidate_probabilities(score(rankers["joint_families"], batch) + log_odds(second))
+    third = _blend_with_first_stage(third, joint, parent_kinds(batch.candidates, n_children))
     # The first stage's other candidates divide up "none of these".
     seen = (first.candidates[:, :, None] == batch.candidates[:, None, :]).any(axis=2)
     rest = _remainder(third) * candidate_probabilities(np.where(seen, -np.inf, first.logits))
@@ -69,6 +72,23 @@ def second_stage(ranker: Ranker, joint: JointBatch, n_children: Array) -> Array:
     probabilities = candidate_probabilities(score(ranker, joint.batch) + joint.logits)
     kinds = parent_kinds(joint.batch.candidates, n_children)
     return reweight(probabilities, (estimate_shares(probabilities, kinds, PRIOR) / PRIOR)[kinds])
+
+
+def _blend_with_first_stage(probabilities: Array, joint: JointBatch, kinds: Array) -> Array:
+    """Average the logits with the first stage's, as far as the batch resembles held-out leaves.
+
+    The first stage was fine-tuned on those leaves, whereas the later ones are the same for every
+    taxonomy. It keeps the probability of each new parent, about which it knows nothing.
+    """
+    masses = np.bincount(kinds.ravel(), probabilities.ravel(), 3) + PRIOR_TERMS * PRIOR
+    factors = masses / masses[:NEW].sum() / [1 - LEAF_SHARE, LEAF_SHARE, np.inf]
+    first = np.exp(joint.logits) * (kinds != NEW) * (joint.batch.candidates >= 0)
+    first /= np.maximum(first.sum(axis=1, keepdims=True) + 1e-4, 1)
+    new = probabilities * (kinds == NEW)
+    first = new + _remainder(new) * reweight(first, factors[kinds])
+    weight = _FIRST_STAGE_WEIGHT * masses[INNER] / masses.sum()
+    logits = (1 - weight) * log_odds(probabilities) + weight * log_odds(first)
+    return candidate_probabilities(logits)
 
 
 def log_odds(probabilities: Array) -> Array:
@@ -98,7 +118,8 @@ def estimate_shares(probabilities: Array, kinds: Array, prior: Array) -> Array:
 def reweight(probabilities: Array, factors: Array) -> Array:
     """Multiply the odds against "none of these" by `factors`."""
     weighted: Array = probabilities * factors
-    return weighted / (weighted.sum(axis=1, keepdims=True) + _remainder(probabilities))
+    weighted /= weighted.sum(axis=1, keepdims=True) + _remainder(probabilities)
+    return weighted
 
 
 def _would_close_a_cycle(parents: Array, probabilities: Array) -> Array:

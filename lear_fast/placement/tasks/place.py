@@ -41,8 +41,7 @@ from ..training import (
 )
 from . import joint
 from .holdout import Holdout, held_out_queries
-
-LEAF_SHARE = 0.2  # the prior probability that a term on its own belongs under a leaf
+from .joint import LEAF_SHARE
 
 _MIN_BATCH = 10  # terms, from which a plain call checks whether its batch is typical
 _MAX_CHECKED = 2048  # terms that this check reads
