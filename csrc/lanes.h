@@ -50,8 +50,10 @@
 // assembly because older compilers declare the intrinsic only if the whole file may use it.
 #ifdef __clang__
 #define LEAR_BEGIN_DOT_PRODUCT LEAR_BEGIN_TARGET("dotprod")
-#else
+#elif defined(__ARM_FEATURE_DOTPROD)
 #define LEAR_BEGIN_DOT_PRODUCT LEAR_BEGIN_TARGET("+dotprod")
+#else
+#define LEAR_BEGIN_DOT_PRODUCT LEAR_BEGIN_TARGET("arch=armv8.2-a+dotprod")
 #endif
 #define LEAR_ADD_SIGNED_QUADS                                        \
   inline Bits add_signed_quads(Bits sums, Bits a, Bits b) {          \
