@@ -23,7 +23,7 @@ from lear_fast.placement.dense import gather_cosines
 from lear_fast.placement.model import Runtime, encode_corpus
 from lear_fast.placement.ranker import Ranker, RankingDataset
 from lear_fast.placement.sparse import SparseScores
-from lear_fast.placement.tasks import holdout, place
+from lear_fast.placement.tasks import episodes, holdout
 from lear_fast.support.threads import serial_blas
 
 # The features whose names start so.
@@ -78,7 +78,7 @@ def gather(name: str, encode: CachedEncoder) -> tuple[list[str], RankingDataset,
     ]
     parts = []
     for hidden, entries, right in [*folds, (np.empty(0, int), asked, truth)]:
-        batch = place.make_featurizer(corpus, task, hidden).transform(entries)
+        batch = episodes.make_featurizer(corpus, task, hidden).transform(entries)
         names, table = sorted(batch.features), batch.candidates
         features = np.dstack([batch.matrix(names), lear(corpus, hidden, entries, table)])
         parts.append(RankingDataset(features, table >= 0, right.contains(table)))

@@ -17,7 +17,7 @@ from lear_fast.placement.features.match import MatchFeaturizer
 from lear_fast.placement.model import Runtime, encode_corpus
 from lear_fast.placement.ranker import Ranker, RankingDataset
 from lear_fast.placement.report import measure
-from lear_fast.placement.tasks import holdout, match, place
+from lear_fast.placement.tasks import episodes, holdout, match
 from lear_fast.placement.training import fit_ranker
 
 RUNTIME = Runtime(Encoder(bag, ""), 1, False)
@@ -70,13 +70,13 @@ def test_a_held_out_concept_gets_the_features_of_a_new_term(task, kind):
     whole, concepts = read(tree), list(tree.values())
     fold = holdout.sample_holdout(whole, task, np.random.default_rng(0))[kind]
     assert fold.single_leaves == (kind == 0)
-    dataset = place.evaluate_fold(whole, task, fold, FEATURES[task]).dataset
+    dataset = episodes.run_episode(whole, task, fold, FEATURES[task]).dataset
 
     removed = [concepts[row] for row in fold.asked]
     rest = read(c for row, c in enumerate(concepts) if row not in fold.hidden)
     definitions = [c.definition if task == "place_defined" else "" for c in removed]
     queries = rest.queries([c.label for c in removed], definitions, RUNTIME.encode)
-    batch = place.make_featurizer(rest, task, NOTHING).transform(queries)
+    batch = episodes.make_featurizer(rest, task, NOTHING).transform(queries)
     assert_same_features(dataset, batch, FEATURES[task])
 
 

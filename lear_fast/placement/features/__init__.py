@@ -190,7 +190,9 @@ FEATURES: dict[str, tuple[str, ...]] = {
     "place": tuple(sorted(_SHARED + _PLACE)),
     "place_defined": tuple(sorted(_SHARED + _PLACE + _DEFINITIONS)),
     "joint": tuple(sorted(_JOINT + PASSED_ON)),
-    "joint_families": tuple(sorted(_JOINT + PASSED_ON + _FAMILIES)),
+    "joint_defined": tuple(sorted(_JOINT + PASSED_ON)),
+    "families": tuple(sorted(_JOINT + PASSED_ON + _FAMILIES)),
+    "families_defined": tuple(sorted(_JOINT + PASSED_ON + _FAMILIES)),
     "match": tuple(sorted(_SHARED + _MATCH)),
     "align": tuple(sorted(_ALIGN)),
 }

@@ -228,7 +228,7 @@ class _Pool:
             "joint.longer": np.log1p(lengths[table]) - np.log1p(lengths[own]),
             "joint.parent_odds": self.parent_odds[table],
             "joint.own_parent_odds": self.parent_odds[own],
-            "joint.defined": self.queries.definition_rows[:, None] > 0,
+            "joint.defined": self.queries.has_definition()[:, None],
         }
         lookup = ScoreLookup(table, len(self.tokens))
         for side, mentions in self.mentions.items():

@@ -28,6 +28,6 @@ def fit_model(corpus: Corpus, seed: int, runtime: Runtime) -> Model:
     with serial_blas(), stage(runtime.progress, "learning", n_folds) as advance:
         tasks = {task: FittedTask(presets[task], Accuracy(), {}) for task in joint.STAGES}
         for task, folds, rng in (("place", by_name, rngs[0]), ("place_defined", defined, rngs[1])):
-            tasks[task] = place.fit(corpus, task, presets[task], folds, rng, threads, on_fold)
+            tasks |= place.fit(corpus, task, presets, folds, rng, threads, on_fold)
         tasks["match"] = match.fit(corpus, names, rngs[2], threads, on_fold)
     return Model(corpus, tasks, runtime.encoder)

@@ -15,8 +15,9 @@ from ..model import Model, Runtime
 from ..predict import score, top_suggestions
 from ..retrieval import BATCH_SIZE
 from ..training import N_FOLDS, map_folds, stratified_folds
+from .episodes import make_featurizer
 from .holdout import Holdout, held_out_queries
-from .place import make_featurizer, with_leaf_share
+from .place import with_leaf_share
 
 _LEAF_SHARE = 0.03  # of leaves that are an only child, so that hiding one makes its parent a leaf
 

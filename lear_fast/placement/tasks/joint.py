@@ -3,7 +3,7 @@
 A second ranker lets a term's parent be another term of the batch. The shares of the three kinds of
 parent are then estimated from the batch by expectation-maximisation, and the probabilities are
 reweighted to them (Saerens, Latinne and Decaestecker, 2002). A third ranker corrects each term's
-probabilities by those of the other terms.
+probabilities by those of the other terms. Terms with definitions have their own rankers.
 """
 
 from collections.abc import Mapping
@@ -20,8 +20,9 @@ from ..features.families import family_features
 from ..features.joint import FirstStage, JointBatch, joint_features
 from ..predict import score
 from ..ranker import Ranker
+from ..retrieval import CandidateBatch
 
-STAGES = ("joint", "joint_families")  # the tasks whose rankers follow the first stage
+STAGES = ("joint", "joint_defined", "families", "families_defined")
 INNER, LEAF, NEW = range(3)  # the kinds of parent: with children, without, or another new term
 PRIOR = np.array([0.7, 0.2, 0.1])  # their shares, which every saved joint ranker assumes
 LEAF_SHARE = 0.15  # the share of leaves among parents, which every saved first stage assumes
@@ -52,9 +53,9 @@ def place_jointly(
     n_children = np.diff(corpus.children.indptr)
     is_new = np.array([not corpus.concepts_named(name) for name in queries.names])
     joint = joint_features(corpus, n_children, queries, first, is_new)
-    second = second_stage(rankers["joint"], joint, n_children)
+    second = second_stage(rankers, joint, n_children)
     batch = joint.batch._replace(features=family_features(corpus, joint, second))
-    third = candidate_probabilities(score(rankers["joint_families"], batch) + log_odds(second))
+    third = candidate_probabilities(_score(rankers, "families", batch) + log_odds(second))
     third = _blend_with_first_stage(third, joint, parent_kinds(batch.candidates, n_children))
     # The first stage's other candidates divide up "none of these".
     seen = (first.candidates[:, :, None] == batch.candidates[:, None, :]).any(axis=2)
@@ -67,18 +68,26 @@ def place_jointly(
     return JointResult(np.where(cyclic, -1, candidates), probabilities, masses / len(queries))
 
 
-def second_stage(ranker: Ranker, joint: JointBatch, n_children: Array) -> Array:
+def second_stage(rankers: Mapping[str, Ranker], joint: JointBatch, n_children: Array) -> Array:
     """Return the candidates' probabilities, given the batch's own shares of the kinds of parent."""
-    probabilities = candidate_probabilities(score(ranker, joint.batch) + joint.logits)
+    probabilities = candidate_probabilities(_score(rankers, "joint", joint.batch) + joint.logits)
     kinds = parent_kinds(joint.batch.candidates, n_children)
     return reweight(probabilities, (estimate_shares(probabilities, kinds, PRIOR) / PRIOR)[kinds])
+
+
+def _score(rankers: Mapping[str, Ranker], stage: str, batch: CandidateBatch) -> Array:
+    defined, logits = batch.features["joint.defined"], np.zeros(batch.candidates.shape)
+    for task, rows in ((stage, ~defined), (f"{stage}_defined", defined)):
+        if rows.any():
+            logits = np.where(rows, score(rankers[task], batch), logits)
+    return logits
 
 
 def _blend_with_first_stage(probabilities: Array, joint: JointBatch, kinds: Array) -> Array:
     """Average the logits with the first stage's, as far as the batch resembles held-out leaves.
 
-    The first stage was fine-tuned on those leaves, whereas the later ones are the same for every
-    taxonomy. It keeps the probability of each new parent, about which it knows nothing.
+    The first stage was fine-tuned on those leaves, and ranks them best. It knows nothing about new
+    parents, so it takes over their probabilities.
     """
     masses = np.bincount(kinds.ravel(), probabilities.ravel(), 3) + PRIOR_TERMS * PRIOR
     factors = masses / masses[:NEW].sum() / [1 - LEAF_SHARE, LEAF_SHARE, np.inf]

@@ -4,9 +4,10 @@ Terms with definitions have their own ranker, as the task "place_defined". These
 first stage. The later stages, for placing jointly, are in joint.py.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,6 @@ from ..baselines import hits, parent_baselines
 from ..corpus import Corpus, Entries
 from ..features import PASSED_ON
 from ..features.joint import FirstStage
-from ..features.place import ParentFeaturizer
 from ..model import Model, Runtime
 from ..predict import map_batches, score, top_suggestions, warn_unanswered
 from ..ranker import Ranker, RankingDataset
@@ -33,14 +33,14 @@ from ..training import (
     MIN_QUERIES,
     FittedTask,
     FoldResult,
-    build_dataset,
     fit_ranker,
     load_presets,
     map_folds,
     n_baseline_folds,
 )
 from . import joint
-from .holdout import Holdout, held_out_queries
+from .episodes import Episode, fine_tune_second_stage, make_featurizer, run_episode
+from .holdout import Holdout
 from .joint import LEAF_SHARE
 
 _MIN_BATCH = 10  # terms, from which a plain call checks whether its batch is typical
@@ -64,56 +64,61 @@ class _Scored(NamedTuple):
     first_stage: FirstStage  # has other logits if the model was saved before there were stages
 
 
-def make_featurizer(corpus: Corpus, task: str, hidden: Array) -> ParentFeaturizer:
-    return ParentFeaturizer(corpus, hidden, defined=task == "place_defined")
-
-
-def evaluate_fold(
-    corpus: Corpus, task: str, fold: Holdout, feature_names: Sequence[str], baselines: bool = False
-) -> FoldResult:
-    """Query an index that lacks the fold's hidden concepts."""
-    queries, answers = held_out_queries(corpus, task, fold)
-    predictions = parent_baselines(corpus, fold.hidden, queries) if baselines else {}
-    featurizer = make_featurizer(corpus, task, fold.hidden)
-    dataset, _ = build_dataset(featurizer, queries, answers, feature_names)
-    return FoldResult(dataset, hits(predictions, answers))
-
-
 def fit(
     corpus: Corpus,
     task: str,
-    preset: Ranker,
+    presets: Mapping[str, Ranker],
     folds: list[Holdout],
     rng: np.random.Generator,
     threads: int,
     on_fold: Callable[[], None],
-) -> FittedTask:
-    """Fine-tune the preset ranker on all the folds, and measure it on those of single leaves."""
-    extras = {"leaf_share": LEAF_SHARE}
-    if not folds:
-        return FittedTask(preset, Accuracy(), extras)
-    sizes = [len(fold.asked) for fold in folds if fold.single_leaves]
-    n_measured = min(n_baseline_folds(sizes), len(sizes))
+) -> dict[str, FittedTask]:
+    """Fine-tune the task's preset on all the folds, and measure it on those of single leaves.
 
-    def work(number: int) -> FoldResult:
-        return evaluate_fold(corpus, task, folds[number], preset.feature_names, number < n_measured)
+    For terms with definitions, it also fine-tunes the second stage, because taxonomies differ in
+    how reliably a definition names the parent.
+    """
+    preset, extras = presets[task], {"leaf_share": LEAF_SHARE}
+    if not folds:
+        return {task: FittedTask(preset, Accuracy(), extras)}
+    sizes = [len(fold.asked) for fold in folds if fold.single_leaves]
+    n_measured, n_reported = min(n_baseline_folds(sizes), len(sizes)), sum(sizes)
+
+    def work(number: int) -> tuple[Episode, dict[str, Array]]:
+        fold = folds[number]
+        found = run_episode(corpus, task, fold, preset.feature_names)
+        measured = number < n_measured
+        predictions = parent_baselines(corpus, fold.hidden, found.queries) if measured else {}
+        return found, hits(predictions, found.answers)
 
     results = map_folds(work, range(len(folds)), corpus, threads, on_fold)
-    dataset, baselines = FoldResult.concatenate(results)
+    dataset, baselines = FoldResult.concatenate([FoldResult(e.dataset, h) for e, h in results])
+    ends = np.cumsum([len(fold.asked) for fold in folds]).tolist()
+    spans = [slice(*pair) for pair in pairwise([0, *ends])]
+    # Views of the joined dataset replace its parts, which frees their memory.
+    episodes = [e._replace(dataset=dataset.take(spans[i])) for i, (e, _) in enumerate(results)]
     results.clear()
-    reported = dataset.take(slice(sum(sizes)))
-    if len(reported.correct) < MIN_QUERIES:
-        ranker, logits = preset, preset.logits(reported.features, reported.present)
+    fitted = {}
+    if n_reported < MIN_QUERIES:
+        ranker, logits = preset, preset.logits(dataset.features, dataset.present)
     else:
         share = leaf_share(preset, dataset)
         start = with_leaf_share(preset, LEAF_SHARE, share)
         ranker, logits = fit_ranker(start, dataset, rng, threads)
         ranker = with_leaf_share(ranker, share, LEAF_SHARE)
         inner, leaf = _prior_offsets(share, LEAF_SHARE)
-        logits = logits[: len(reported.correct)] + np.where(_is_leaf(ranker, reported), leaf, inner)
+        logits += np.where(_is_leaf(ranker, dataset), leaf, inner)
+        if task == "place_defined":
+            scored = [
+                (episode, logits[span]) for episode, span in zip(episodes, spans, strict=True)
+            ]
+            second = fine_tune_second_stage(presets["joint_defined"], scored, rng)
+            fitted["joint_defined"] = FittedTask(second, Accuracy(), {})
+    probabilities, correct = candidate_probabilities(logits), dataset.correct
     weights = "preset" if ranker is preset else "learned"
-    accuracy = measure(candidate_probabilities(logits), reported.correct, baselines, weights)
-    return FittedTask(ranker, replace(accuracy, measured_on="held-out leaves"), extras)
+    accuracy = measure(probabilities[:n_reported], correct[:n_reported], baselines, weights)
+    fitted[task] = FittedTask(ranker, replace(accuracy, measured_on="held-out leaves"), extras)
+    return fitted
 
 
 def leaf_share(ranker: Ranker, dataset: RankingDataset) -> float:
@@ -238,7 +243,7 @@ def _answer(
 
 def _place_jointly(model: Model, queries: Entries, first: FirstStage) -> joint.JointResult:
     saved = {task: fitted.ranker for task, fitted in model.tasks.items()}
-    rankers = saved if "joint" in saved else load_presets("place")
+    rankers = saved if saved.keys() >= set(joint.STAGES) else load_presets("place")
     return joint.place_jointly(model.corpus, rankers, queries, first)
 
 
