@@ -4,7 +4,7 @@ import numpy as np
 
 from ..numerics.rows import Matrix
 from ..numerics.search import top_k
-from .dense import Neighbours, nonzero_rows, normalise
+from .dense import nonzero_rows, normalise
 from .sparse import Sparse, SparseScores, adjacency_matrix
 
 _MAX_EXACT = 32_000  # points; up to here, every query is compared with every point
@@ -15,11 +15,10 @@ _N_ITERATIONS = 2
 
 def nearest_points(queries: Matrix, points: Matrix, k: int, threads: int) -> SparseScores:
     """Return each query's cosines to about its `k` nearest points. Rows of zeros are ignored."""
-    usable = nonzero_rows(points)
     rows = np.full((len(queries), k), -1, np.int32)
     cosines = np.full((len(queries), k), -np.inf, np.float32)
     asking = np.flatnonzero(nonzero_rows(queries))
-    members = np.flatnonzero(usable)
+    members = np.flatnonzero(nonzero_rows(points))
     cells = [(asking, members)]
     if len(members) > _MAX_EXACT:
         centres = points[members[::_CELL_SIZE]]
@@ -30,14 +29,14 @@ def nearest_points(queries: Matrix, points: Matrix, k: int, threads: int) -> Spa
         cells = [(a.indices, b.indices) for a, b in zip(probing, holding, strict=True)]
     for asking, members in cells:
         if len(asking) and len(members):
-            near = Neighbours.find(queries[asking], points[members], k, usable[members])
-            merged = np.hstack([cosines[asking], near.cosines])
+            near = top_k(queries[asking], points[members], k, "similarity", threads=threads)
+            merged = np.hstack([cosines[asking], near.scores])
             order = np.argsort(-merged, axis=1, kind="stable")[:, :k]
             cosines[asking] = np.take_along_axis(merged, order, axis=1)
             merged_rows = np.hstack([rows[asking], members[near.rows]])
             rows[asking] = np.take_along_axis(merged_rows, order, axis=1)
     found = SparseScores.from_table(rows, cosines)
-    return found.select(found.targets >= 0)
+    return found.select(np.isfinite(found.scores))
 
 
 def _assign(rows: Matrix, centres: Matrix, k: int, threads: int) -> Sparse:

@@ -15,11 +15,12 @@ def to_csr(scores: SparseScores, shape: tuple[int, int]) -> Sparse:
     return csr_matrix((scores.scores.astype(np.float32), (scores.queries, scores.targets)), shape)
 
 
-def highest(scores: SparseScores) -> SparseScores:
-    """Return the highest score of each pair, sorted by query and then by target."""
+def highest(scores: SparseScores) -> Array:
+    """Return the position of each pair's highest score."""
     keys = scores.pair_keys()
     order = np.lexsort((-scores.scores, keys))
-    return scores.select(order[np.diff(keys[order], prepend=-1) != 0])
+    best: Array = order[np.diff(keys[order], prepend=-1) != 0]
+    return best
 
 
 def top_per_row(matrix: Sparse, k: int) -> Sparse:

@@ -30,6 +30,10 @@ class TermMatrix:
         parts = _analyze(texts, analyzer, lambda terms: map(self._vocabulary.__getitem__, terms))
         self.matrix = csr_matrix(parts, (len(texts), len(self._vocabulary) + 1))
 
+    def terms(self) -> list[str]:
+        """Return the term of each column."""
+        return ["", *self._vocabulary]
+
     def transform(self, texts: Sequence[Tokens], analyzer: Analyzer) -> Sparse:
         """Return the rows of other texts, in this vocabulary."""
         parts = _analyze(texts, analyzer, lambda terms: map(self._vocabulary.get, terms, repeat(0)))

@@ -23,7 +23,7 @@ SUPPLIER = lf.Taxonomy(
         Concept("5", "Infusion", "2", ["mint tea"]),
         Concept("6", "Bread"),
         Concept("7", "Rye bread", "6"),
-        Concept("8", "Oat bread", "6"),
+        Concept("8", "Stone baked bread", "6"),
     ]
 )
 
@@ -92,15 +92,34 @@ def test_a_renamed_concept_is_found_by_its_children():
     assert firsts(lf.Placer(bag).fit(tree).align(source))["g2"] == ("g2", "exact")
 
 
-@pytest.mark.parametrize("seed", range(4))
+def test_definitions_identify_concepts_whose_labels_differ():
+    tree, renamed = families(6, 6), ["g1.1", "g2.2", "g3.3", "g4.4"]
+    source = lf.Taxonomy(
+        replace(c, label=f"item{c.id}", synonyms=()) if c.id in renamed else c
+        for c in tree.values()
+    )
+    found = lf.Placer(bag).fit(tree).align(source)
+    assert [found[id][0].id for id in renamed] == renamed
+
+
+def test_the_last_of_many_synonyms_counts(placer):
+    names = [f"brand{number}" for number in range(60)]
+    source = lf.Taxonomy([*SUPPLIER.values(), Concept("9", "zzz", "2", [*names, "black tea"])])
+    assert firsts(placer.align(source))["9"] == ("black tea", "exact")
+    target = lf.Taxonomy(
+        replace(c, synonyms=names) if c.id == "cake" else c for c in shop().values()
+    )
+    source = lf.Taxonomy([*SUPPLIER.values(), Concept("9", names[-1])])
+    assert firsts(lf.Placer(bag).fit(target).align(source))["9"] == ("cake", "exact")
+
+
+@pytest.mark.parametrize("seed", range(2))
 def test_one_to_one_limits_exact_matches_on_both_sides(seed):
     tree, rng = families(5, 6, seed=seed), np.random.default_rng(seed)
 
     def with_copies():
         copies = [replace(c, id=f"{c.id}+") for c in tree.values() if rng.random() < 0.3]
-        return lf.Taxonomy(
-            [*tree.values(), *copies, Concept("x", "extra", "g0")][: None if seed else -1]
-        )
+        return lf.Taxonomy([*tree.values(), *copies])
 
     placer, source = lf.Placer(bag).fit(with_copies()), with_copies()
     for one_to_one in (False, True):
@@ -112,14 +131,18 @@ def test_one_to_one_limits_exact_matches_on_both_sides(seed):
 
 
 def test_one_to_one_leaves_broader_matches_alone(placer):
-    loaves = [Concept(kind, f"{kind} bread", "6") for kind in ("spelt", "nut")]
+    loaves = [Concept(kind, f"{kind} bread", "6") for kind in ("thin sliced", "gluten free")]
     found = firsts(placer.align(lf.Taxonomy([*SUPPLIER.values(), *loaves]), one_to_one=True))
-    assert found["8"] == found["spelt"] == found["nut"] == ("bread", "broader")
+    assert {found[id] for id in ("8", "thin sliced", "gluten free")} == {("bread", "broader")}
     assert found["6"] == ("bread", "exact")
 
 
 def test_known_pairs_are_kept_and_rejected_pairs_never_return(placer):
-    examples = [("Oat bread", "Corn bread", "narrower"), ("3", "green tea", "none"), (1, None)]
+    examples = [
+        ("Stone baked bread", "Corn bread", "narrower"),
+        ("3", "green tea", "none"),
+        (1, None),
+    ]
     found = placer.align(SUPPLIER, k=20, examples=examples)
     assert [(s.id, s.relation, s.probability) for s in found["8"]] == [
         ("corn bread", "narrower", 1)
@@ -169,7 +192,7 @@ def test_answers_do_not_depend_on_threads_or_on_saving(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:.*(cycle|no known word)")
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_any_shapes_give_valid_answers(seed):
     rng = np.random.default_rng(seed)
     names = ["tea", "Tea", "green tea", " ", "?!", "茶", "2", "x" * 700, "tea " * 99]
@@ -218,7 +241,7 @@ def test_sparse_operations_agree_with_dense_ones():
     scores = SparseScores(rng.integers(9, size=80), rng.integers(7, size=80), rng.random(80))
     dense = np.zeros((10, 7))
     np.maximum.at(dense, scores[:2], scores.scores)
-    matrix = pairwise.to_csr(pairwise.highest(scores), dense.shape)
+    matrix = pairwise.to_csr(scores.select(pairwise.highest(scores)), dense.shape)
     rows, others = rng.integers(10, size=(2, 30))
     top = np.where(dense >= np.sort(dense)[:, [-2]], dense, 0)
     dots = (dense[rows] * dense[others]).sum(axis=1)

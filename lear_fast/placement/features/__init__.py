@@ -153,7 +153,7 @@ _ALIGN = (
     # Names (names.py): whitened and plain cosines, equal names, and the numbers of names.
     "names.cosine", "names.cosine_gap", "names.mean_cosine", "names.plain_cosine", "names.equal",
     "names.same_stems", "names.same_labels", "names.n_same", "names.homonyms",
-    "names.source_count", "names.target_count",
+    "names.source_count", "names.target_count", "names.source_label", "names.target_label",
     # Names: the mean of three similarities, and the lead over the candidate's other sources.
     "names.score", "names.score_gap", "names.lead",
     # Lexical (wording.py): the trigrams of the closest two names, and each one's share of words.
@@ -171,6 +171,9 @@ _ALIGN = (
     # Paths: cosines between labels and ancestors, and each label's words in the other's path.
     "paths.label_label", "paths.label_above", "paths.above_label", "paths.above_above",
     "paths.cosine", "paths.cosine_gap", "paths.source_words", "paths.target_words",
+    # Paths: the same cosines with the centroid of either concept's children.
+    "paths.label_below", "paths.label_below_gap", "paths.below_label", "paths.below_below",
+    "paths.above_below", "paths.below_above",
     # Structure (relatives.py): where the previous round put the source's relatives.
     "parents.best", "parents.exact", "parents.above", "parents.far_above",
     "ancestors.exact", "ancestors.shared", "ancestors.matched", "ancestors.too_general",
@@ -183,6 +186,7 @@ _ALIGN = (
     # Structure: the two concepts' levels, and how alike the taxonomies are as a whole.
     "shape.source_root", "shape.target_root", "shape.source_children", "shape.target_children",
     "overall.sources_matched", "overall.targets_matched", "overall.edges_kept", "overall.renamed",
+    "overall.shared_words", "overall.cosine",
 )
 # fmt: on
 

@@ -25,7 +25,14 @@ N_CANDIDATES = 16
 _DEFINITION_WEIGHT = 2
 _N_BY_DEFINITION = 3
 _MAX_FAN_OUT = 200  # children of the parent's counterpart; with more, none is proposed
-_WITH_GAPS = ("names.cosine", "letters.cosine", "paths.cosine", "definitions.cosine", "names.score")
+_WITH_GAPS = (
+    "names.cosine",
+    "letters.cosine",
+    "paths.cosine",
+    "definitions.cosine",
+    "names.score",
+    "paths.label_below",
+)
 
 
 class AlignFeaturizer:
@@ -42,10 +49,11 @@ class AlignFeaturizer:
         words = [names.wording.words[span] for span in spans]
         self._label_words = [names.wording.shares[span] for span in spans]
         # A path is the weighted sum of its labels' vectors, so it needs no encoding of its own.
-        self._contexts: list[Matrix] = []
+        self._contexts: list[dict[str, Matrix]] = []
         self._path_words: list[Sparse] = []
         for lineage, labels, own in zip(self._lineages, self._labels, words, strict=True):
-            self._contexts.append(normalise(lineage.ancestors @ labels))
+            above, below = (normalise(g @ labels) for g in (lineage.ancestors, lineage.children))
+            self._contexts.append({"label": labels, "above": above, "below": below})
             self._path_words.append((own + lineage.ancestors.sign() @ own).sign().sorted_indices())
         odds = names.cosines.copy()
         odds.data = np.exp(odds.data / 0.1)
@@ -56,6 +64,11 @@ class AlignFeaturizer:
         self._rivals = np.zeros((target.size, 2), np.float32)  # the two highest cosines to each
         is_second = np.diff(rivals.queries, prepend=-1) == 0
         self._rivals[rivals.queries, is_second.astype(int)] = rivals.scores
+        known_words = words[1].getnnz(axis=0) > 0
+        self._overall = {
+            "overall.shared_words": np.array((self._label_words[0] @ known_words).mean()),
+            "overall.cosine": np.array(names.cosines.max(axis=1).mean()),
+        }
         self._proposals = names.proposals
         if source.labels.definition_rows.any() or target.labels.definition_rows.any():
             defined = (corpus.labels.embed(_DEFINITION_WEIGHT) for corpus in (source, target))
@@ -66,7 +79,7 @@ class AlignFeaturizer:
         """Link the concepts that share a name. Paths decide among several of one name."""
         pairs = SparseScores.from_csr(self._names.homonyms)
         sides = pairs.queries, pairs.targets
-        similarity = dense_dots(self._contexts[0], self._contexts[1], *sides)
+        similarity = dense_dots(self._contexts[0]["above"], self._contexts[1]["above"], *sides)
         similarity += dense_dots(self._labels[0], self._labels[1], *sides)
         odds = to_csr(pairs.with_scores(np.exp(similarity / 0.1)), self._names.shape)
         shares = row_shares(odds).minimum(row_shares(odds.T.tocsr()).T.tocsr())
@@ -83,7 +96,7 @@ class AlignFeaturizer:
         sources, targets = rows[np.nonzero(present)[0]], candidates[present]
         found = self._names.compare(sources, targets) | relatives.compare(sources, targets)
         found |= self._compare(sources, targets, found)
-        features: Features = {}
+        features: Features = dict(self._overall)
         for name, values in found.items():
             features[name] = np.zeros(candidates.shape, np.float32)
             features[name][present] = values
@@ -143,10 +156,10 @@ class AlignFeaturizer:
         }
 
     def _path_cosines(self, rows: Array, candidates: Array) -> Features:
-        sides = [{"label": self._labels[i], "above": self._contexts[i]} for i in range(2)]
         features = {
             f"paths.{own}_{other}": gather_cosines(queries[rows], points, candidates)
-            for own, queries in sides[0].items()
-            for other, points in sides[1].items()
+            for own, queries in self._contexts[0].items()
+            for other, points in self._contexts[1].items()
         }
-        return features | {"paths.cosine": sum(features.values(), np.zeros(1)) / 3}
+        upward = [values for name, values in features.items() if "below" not in name]
+        return features | {"paths.cosine": np.sum(upward, axis=0) / 3}

@@ -19,6 +19,7 @@ from ..tokens import tokenize
 _N_NAMES = 6  # of each concept, which are compared with each other
 _N_SUBSTITUTES = 6  # for each word
 _MAX_FAMILY = 30  # words that begin alike; a longer list means that the beginning says little
+_NEGATIONS = tokenize("no non not without except excluding")
 _NUMBERS = {
     word: number
     for words in (
@@ -38,7 +39,7 @@ class Wording:
     def __init__(self, names: Entries, groups: Sparse) -> None:
         terms = names.term_matrix("words")
         self.words = terms.matrix.sorted_indices()
-        vocabulary = ["", *dict.fromkeys(word for name in names.name_tokens for word in name)]
+        vocabulary = terms.terms()
         idf = _idf(self.words)
         substitutes, optional = _learn_from_synonyms(self.words, groups)
         similar = substitutes.maximum(_shared_beginnings(vocabulary))
@@ -47,7 +48,7 @@ class Wording:
         self._explained = (self.words + self.words @ similar).minimum(1).sorted_indices()
         self.shares = row_shares(self.words @ diags(idf))
         self._essential = (self.words @ diags(idf / idf.max() * (1 - optional))).sorted_indices()
-        is_index = [len(w) == 1 or w in _NUMBERS or any(map(str.isdigit, w)) for w in vocabulary]
+        is_index = list(map(_is_index, vocabulary))
         self._indexes = (self.words @ diags(np.array(is_index, np.float32))).sorted_indices()
         letters = names.term_matrix("letters").matrix
         letters = letters @ diags(_idf(letters))
@@ -77,6 +78,11 @@ class Wording:
                 f"words.{side}_length": np.log1p(self._lengths[own]),
             }
         return features
+
+
+def _is_index(word: str) -> bool:
+    """Return whether the word is a letter, a number or a negation, which embeddings blur."""
+    return len(word) == 1 or word in _NUMBERS or word in _NEGATIONS or any(map(str.isdigit, word))
 
 
 def _idf(terms: Sparse) -> Array:

@@ -159,9 +159,11 @@ def _without_counterparts(ranking: Ranking, settled: Array) -> Ranking:
 
 
 def _one_to_one(ranking: Ranking, known: Known) -> Ranking:
-    """Keep exact matches, most probable first, while both of their concepts are free."""
-    taken = {t for row in known.confirmed.values() for t in row if row[t] == "exact"}
-    served: set[int] = set()
+    """Keep exact matches, most probable first, while both of their concepts are free.
+
+    Any other keeps only its probability of being a broader or narrower match.
+    """
+    taken, served = set(known.exact.indices.tolist()), set()
     surplus = (ranking.relations() == 0) & (ranking.candidates >= 0)
     order = np.argsort(-(ranking.probabilities * ranking.exact)[surplus], kind="stable")
     cells = np.column_stack([*np.nonzero(surplus), ranking.candidates[surplus]])[order]
@@ -170,7 +172,10 @@ def _one_to_one(ranking: Ranking, known: Known) -> Ranking:
             served.add(row)
             taken.add(target)
             surplus[row, column] = False
-    return _without_counterparts(_dropped(ranking, surplus), known.settled)
+    probabilities = ranking.probabilities * np.where(surplus, 1 - ranking.exact, 1)
+    ranking = ranking._replace(probabilities=probabilities, exact=ranking.exact * ~surplus)
+    ranking = _dropped(ranking, surplus & (probabilities < _MIN_LINK))
+    return _without_counterparts(ranking, known.settled)
 
 
 def _suggestions(
