@@ -92,3 +92,10 @@ def test_a_pgvector_index(saved_space):
     needs("pgvector", "psycopg")
     with postgres.server() as address:
         assert_as_the_exact_search(run("pgvector_index.py", address, saved_space), saved_space)
+
+
+def test_growing_a_taxonomy(workload):
+    needs("onnxruntime")
+    shown = run("grow_taxonomy.py")
+    assert re.search(r"Smoked mackerel: .* > Mackerel \(new\)", shown), shown
+    assert "Greek yogurt" in re.search("added: .*", shown)[0]
