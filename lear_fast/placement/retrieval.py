@@ -17,7 +17,7 @@ from .tfidf import TfidfIndex
 
 Features: TypeAlias = dict[str, Array]  # each broadcasts to (queries, candidates)
 
-BATCH_SIZE = 384  # queries
+BATCH_SIZE = 512  # queries
 N_CANDIDATES = 48
 N_NEIGHBOURS = 100
 _N_CENTROIDS = 40

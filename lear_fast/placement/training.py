@@ -135,7 +135,11 @@ def fit_and_measure(
 
 
 def fit_ranker(
-    preset: Ranker, dataset: RankingDataset, rng: np.random.Generator, threads: int
+    preset: Ranker,
+    dataset: RankingDataset,
+    rng: np.random.Generator,
+    threads: int,
+    epochs: int = _EPOCHS,
 ) -> tuple[Ranker, Array]:
     """Return a calibrated ensemble, and each query's logits from the member that never saw it.
 
@@ -145,7 +149,7 @@ def fit_ranker(
         return preset, preset.logits(dataset.features, dataset.present)
     splits = rng.permutation(len(dataset.correct)) % _N_MEMBERS
     orders = [
-        np.hstack([rng.permutation(np.flatnonzero(splits != split)) for _ in range(_EPOCHS)])
+        np.hstack([rng.permutation(np.flatnonzero(splits != split)) for _ in range(epochs)])
         for split in range(_N_MEMBERS)
     ]
     members, logits = [], np.empty(dataset.correct.shape)

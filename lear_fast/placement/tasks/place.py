@@ -43,6 +43,7 @@ from .episodes import Episode, fine_tune_second_stage, make_featurizer, run_epis
 from .holdout import Holdout
 from .joint import LEAF_SHARE
 
+_MANY_QUERIES = 2000  # with more, further epochs gain nothing
 _MIN_BATCH = 10  # terms, from which a plain call checks whether its batch is typical
 _MAX_CHECKED = 2048  # terms that this check reads
 _UNUSUAL_SHARE = 0.4  # of terms under leaves or under each other
@@ -104,7 +105,8 @@ def fit(
     else:
         share = leaf_share(preset, dataset)
         start = with_leaf_share(preset, LEAF_SHARE, share)
-        ranker, logits = fit_ranker(start, dataset, rng, threads)
+        epochs = 3 if len(dataset.correct) > _MANY_QUERIES else 6
+        ranker, logits = fit_ranker(start, dataset, rng, threads, epochs)
         ranker = with_leaf_share(ranker, share, LEAF_SHARE)
         inner, leaf = _prior_offsets(share, LEAF_SHARE)
         logits += np.where(_is_leaf(ranker, dataset), leaf, inner)
