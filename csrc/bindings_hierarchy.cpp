@@ -76,7 +76,6 @@ Settings read_settings(py::handle source, uint64_t seed) {
           number("value_rate"),
           number("direction_rate"),
           number("length_rate"),
-          source.attr("rows_only").cast<bool>(),
           seed};
 }
 

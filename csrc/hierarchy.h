@@ -69,15 +69,14 @@ struct Settings {
   size_t blocks, block_size;  // a step samples blocks * block_size concepts
   // What each block adds to its sampled texts.
   size_t general_texts, outsider_texts, own_rows, ancestor_rows, negatives;
-  float noise, mixing;  // the lengths of the random vector and of the other text added to a text
+  float noise, mixing;  // the mean lengths of a random vector and another text, added to a text
   float dropout;        // of the hidden units
   float scale, threshold;
   float own_target;  // the probability that a concept's own text is a kind of it
   float synonym_cosine, antonym_cosine;   // the thresholds of those pairs, which ignore lengths
-  float ancestor_margin, sibling_margin;  // by which those pairs must clear the threshold
+  float ancestor_margin, sibling_margin;  // by which a concept's row must clear the threshold
   float cutoff;  // a negative is mined if its logit plus the log of its weight exceeds -cutoff
   float key_rate, bias_rate, value_rate, direction_rate, length_rate;
-  bool rows_only;  // whether to sample no texts, and hold the candidates' rows fixed
   uint64_t seed;
 };
 

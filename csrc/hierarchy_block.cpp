@@ -68,7 +68,7 @@ void Block::sample(const int32_t* sampled, Random& random) {
          data_.names[candidates[batch.general_texts]].size()) {
     add_text(candidates[batch.general_texts++], random);
   }
-  for (size_t i = 0; i < (settings_.rows_only ? 0 : count); ++i) add_text(sampled[i], random);
+  for (size_t i = 0; i < count; ++i) add_text(sampled[i], random);
   if (!data_.outsiders.empty()) {
     for (size_t i = 0; i < settings_.outsider_texts; ++i) add_text(kOutsider, random);
   }
@@ -107,7 +107,8 @@ int32_t Block::random_text(int32_t id, Random& random) const {
 }
 
 // The noise stands in for the texts that the network will meet later. Adding or subtracting
-// another text moves it in the directions in which real texts differ.
+// another text moves it in the directions in which real texts differ. Their strength varies, since
+// some texts are close to a known name and others are far from all.
 void Block::add_text(int32_t id, Random& random) {
   batch.queries.push_back(id);
   const float* text = data_.texts + dim_ * random_text(id, random);
@@ -115,8 +116,9 @@ void Block::add_text(int32_t id, Random& random) {
   const float* other = data_.texts + dim_ * names[random.below(names.size())];
   batch.inputs.insert(batch.inputs.end(), text, text + dim_);
   float* input = &batch.inputs[batch.inputs.size() - dim_];
-  add(input, other, dim_, random.below(2) ? settings_.mixing : -settings_.mixing);
-  const float width = settings_.noise * std::sqrt(12.0f / dim_);
+  const float strength = 2 * random.uniform();
+  add(input, other, dim_, strength * (random.below(2) ? settings_.mixing : -settings_.mixing));
+  const float width = strength * settings_.noise * std::sqrt(12.0f / dim_);
   for (size_t i = 0; i < dim_; ++i) input[i] += width * (random.uniform() - 0.5f);
   scale(input, dim_, 1 / std::max(std::sqrt(kernels_.dot(input, input, dim_)), kShortest));
 }
@@ -141,7 +143,6 @@ void Block::compute_gradients() {
 
 // Sets products_ to left * right^T. To BLAS, these row-major matrices are transposed.
 void Block::multiply(const float* left, size_t rows, const float* right, size_t columns) {
-  if (!rows) return;
   if (products_.size() < rows * columns) products_.resize(rows * columns);
   const int m = static_cast<int>(columns), n = static_cast<int>(rows), k = static_cast<int>(dim_);
   const float one = 1, zero = 0;
@@ -245,6 +246,7 @@ void Block::score_pairs(size_t query) {
   const size_t rows = batch.candidates.size();
   const float* cosines = &products_[query * column_lengths_.size()];
   const float *unit = &query_units_[query * dim_], length = query_lengths_[query];
+  const bool is_row = query >= batch.texts;
   terms_.clear();
   for_each_flag(flags_, [&](size_t column) {
     const Relation relation = relations_[column];
@@ -256,8 +258,8 @@ void Block::score_pairs(size_t query) {
     } else {
       const float gap = (column_lengths_[column] - length) / (column_lengths_[column] + length);
       margin += gap - settings_.threshold;
-      if (relation == kAncestor) margin -= settings_.ancestor_margin;
-      if (relation == kSibling) margin += settings_.sibling_margin;
+      if (is_row && relation == kAncestor) margin -= settings_.ancestor_margin;
+      if (is_row && relation == kSibling) margin += settings_.sibling_margin;
       length_slope = (1 - gap * gap) / 2;
     }
     const bool positive = relation == kAncestor || relation == kSynonym;
@@ -270,7 +272,6 @@ void Block::score_pairs(size_t query) {
 
     terms_.push_back({&column_units_[column * dim_], slope});
     length_gradients_[query] -= slope * length_slope;
-    if (settings_.rows_only) return;
     if (column < rows) {
       concepts.push_back({batch.candidates[column], slope * length_slope, {unit, slope}});
     } else {
@@ -292,7 +293,8 @@ void Block::backward() {
     scale(gradient, dim_, 1 / query_lengths_[text]);
     while (keys.size() < active_ends_[text]) {
       const int32_t row = values[keys.size()].row;
-      const float slope = kernels_.dot(gradient, parameters_.values.vectors + row * dim_, dim_);
+      const float* value = parameters_.values.vectors + row * dim_;
+      const float slope = kernels_.dot(gradient, value, dim_) / (1 - settings_.dropout);
       keys.push_back({row, slope, {&batch.inputs[text * dim_], slope}});
     }
   }

@@ -17,6 +17,8 @@ def pair_table(problem, settings, batch):
     def related(matrix):
         return known & (matrix.toarray()[queries][:, columns] > 0)
 
+    siblings, ancestors = related(problem.siblings), related(problem.ancestors)
+    is_row = np.arange(len(queries))[:, None] >= len(inputs)
     own = queries[:, None] == columns
     linked = problem.ancestors.toarray().any(axis=1)
     linked[problem.inner] = True
@@ -25,10 +27,12 @@ def pair_table(problem, settings, batch):
     target, offset = np.zeros(own.shape), np.full(own.shape, settings.threshold)
     by_cosine, if_mined = np.zeros(own.shape, bool), np.ones(own.shape, bool)
     for mask, *values in [  # a later relation overrides an earlier one
-        (related(problem.siblings), 0, settings.threshold - settings.sibling_margin, False),
+        (siblings, 0, settings.threshold, False),
+        (siblings & is_row, 0, settings.threshold - settings.sibling_margin, False),
         (related(problem.antonyms), 0, settings.antonym_cosine, True),
         (related(problem.synonyms), 1, settings.synonym_cosine, True),
-        (related(problem.ancestors), 1, settings.threshold + settings.ancestor_margin, False),
+        (ancestors, 1, settings.threshold, False),
+        (ancestors & is_row, 1, settings.threshold + settings.ancestor_margin, False),
         (own, settings.own_target, settings.threshold, False),
     ]:
         target[mask], offset[mask], by_cosine[mask] = values
@@ -62,14 +66,11 @@ def loss_and_gradients(parameters, problem, settings, batch):
     length_slopes = np.where(by_cosine, 0, slopes * (1 - gap**2) / 2)
     d_units, d_logs = slopes @ column_units, -length_slopes.sum(axis=1)
     d_directions, d_log_lengths = np.zeros(directions.shape), np.zeros(log_lengths.shape)
-    if not settings.rows_only:
-        d_columns, d_column_logs = slopes.T @ units, length_slopes.sum(axis=0)
-        d_directions[candidates], d_units[:general] = (
-            d_columns[: len(candidates)],
-            d_units[:general] + d_columns[len(candidates) :],
-        )
-        d_log_lengths[candidates] = d_column_logs[: len(candidates)]
-        d_logs[:general] += d_column_logs[len(candidates) :]
+    d_columns, d_column_logs = slopes.T @ units, length_slopes.sum(axis=0)
+    d_directions[candidates] = d_columns[: len(candidates)]
+    d_log_lengths[candidates] = d_column_logs[: len(candidates)]
+    d_units[:general] += d_columns[len(candidates) :]
+    d_logs[:general] += d_column_logs[len(candidates) :]
     np.add.at(d_directions, rows, d_units[texts:])
     np.add.at(d_log_lengths, rows, d_logs[texts:])
     radial = d_logs[:texts] - (d_units[:texts] * units[:texts]).sum(axis=1)

@@ -56,7 +56,8 @@ def fit_curve(counts: Array) -> Doubles:
         if np.abs(step).max() <= 1e-4:
             break
         point = point + step
-    return _design(KNOTS) @ point
+    curve: Doubles = _design(KNOTS) @ point
+    return curve
 
 
 def probabilities(curve: Doubles, scores: Array) -> Doubles:

@@ -57,7 +57,7 @@ class HierarchyEncoder:
     >>> model.probability("puppy", "animal") > 0.5 > model.probability("puppy", "vehicle")
     True
     >>> model.encode(["puppy", "red truck"]).shape
-    (2, 160)
+    (2, 256)
     """
 
     @suggest_keywords
@@ -127,7 +127,7 @@ class HierarchyEncoder:
 
         Returns
         -------
-        float32 ndarray of shape (n_texts, 160)
+        float32 ndarray of shape (n_texts, 256)
             One row for each text, also for a single one. Do not normalise the rows: their
             lengths hold the hierarchy.
 

@@ -43,7 +43,8 @@ def write_folder(model: Model, encoder: Encoder, folder: PathLike) -> None:
         if encoder.name:
             _copy_encoder(encoder.name, staging)
         else:
-            encoder.source.save(str(staging), create_model_card=False)  # type: ignore[union-attr]
+            loaded: Any = encoder.source
+            loaded.save(str(staging), create_model_card=False)
         _set_prompt(staging, encoder.prefix)
         _append_modules(staging, model.network)
         _write_concepts(staging, model, str(encoder))

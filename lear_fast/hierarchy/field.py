@@ -17,7 +17,7 @@ _MAX_EXEMPLARS = 30_000
 _PROBES = 300
 _OUTSIDER_QUANTILE = 0.1
 _MIN_OUTSIDERS = 10
-_PRIOR_ODDS = 2.0  # that a text is in the field
+_PRIOR_ODDS = 4.0  # that a text is in the field; real texts lie further out than labels do
 _BLOCK = 2048
 
 

@@ -88,7 +88,8 @@ def as_pairs(matrix: Sparse) -> Indices:
 
 
 def row_sizes(matrix: Sparse) -> Array:
-    return np.diff(matrix.indptr)
+    sizes: Array = np.diff(matrix.indptr)
+    return sizes
 
 
 def _from_taxonomy(taxonomy: Taxonomy) -> Source:
@@ -116,7 +117,7 @@ def _from_constraints(constraints: Constraints) -> Source:
         raise ValueError(
             f"the constraints have numbers as terms ({preview(numbers)}): an encoder needs texts"
         )
-    pairs = {name: pairs_of(constraints, name) for name in RELATIONS}
+    pairs: dict[str, Array] = {name: pairs_of(constraints, name) for name in RELATIONS}
     pairs["hypernyms"] = _closed_hypernyms(constraints)
     used = distinct(np.concatenate([found.ravel() for found in pairs.values()]))
     pairs = {name: np.searchsorted(used, found) for name, found in pairs.items()}

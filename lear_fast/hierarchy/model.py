@@ -25,7 +25,6 @@ from .validation import learnable, validate
 
 MIN_EDGES = 20
 
-_BACKGROUND = Path(__file__).with_name("background.txt")
 _PROBES = 8  # texts whose embeddings are kept, to recognise the encoder
 
 
@@ -37,7 +36,7 @@ class Items(NamedTuple):
     in_field: Doubles  # the probability of belonging to the taxonomy's field
 
     def take(self, places: Array) -> "Items":
-        return Items(*(part[places] for part in self))
+        return Items(self.vectors[places], self.rows[places], self.in_field[places])
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +63,9 @@ class Model:
         texts, graph, catalogue = read(tree)
         _check_size(graph, "")
         count = len(texts)
-        texts = texts + _BACKGROUND.read_text("utf-8").splitlines()
+        texts = texts + background_texts()
         embeddings = encoder(texts, threads, progress)
-        readable = embeddings.any(axis=1)
+        readable = np.asarray(embeddings.any(axis=1))
         graph = graph.with_texts(readable)
         _check_size(graph, " and a name that the encoder can read")
         if blank := np.flatnonzero(row_sizes(graph.names)[catalogue.concepts] == 0).tolist():
@@ -130,7 +129,7 @@ class Model:
             embeddings = encoder(list(numbers), threads, progress)
             if embeddings.shape[1] != (width := len(self.network.mean)):
                 raise encoder.mismatch(f"{embeddings.shape[1]:,} columns and not {width:,}")
-            readable = embeddings.any(axis=1)
+            readable = np.asarray(embeddings.any(axis=1))
             if blank := [text for text, place in numbers.items() if not readable[place]]:
                 warn(
                     f"{len(blank):,} texts have no known word, so their vectors and probabilities "
@@ -191,6 +190,11 @@ class Model:
         if field.exemplars.shape[1:] != (width,):
             raise ValueError("the field's exemplars differ in shape")
         return cls(catalogue, vectors, network, curves, field, report, texts, probes)
+
+
+def background_texts() -> list[str]:
+    """Return everyday texts from many fields, among which a taxonomy's outsiders are found."""
+    return Path(__file__).with_name("background.txt").read_text("utf-8").splitlines()
 
 
 def _check_size(graph: Graph, condition: str) -> None:

@@ -1,8 +1,4 @@
-"""Training: the initial parameters, and the loop around the native trainer of csrc/hierarchy.h.
-
-The network and the concepts' rows are first trained together. Then the leaves' directions alone
-are refined, with wider margins than would suit new texts.
-"""
+"""Training: the initial parameters, and the loop around the native trainer of csrc/hierarchy.h."""
 
 import math
 from dataclasses import dataclass, replace
@@ -27,64 +23,43 @@ _BACKGROUND_WEIGHT = 0.05  # in the projection, so that a small taxonomy still f
 class Settings:
     """One set serves every taxonomy. csrc/hierarchy.h explains those that the trainer reads."""
 
-    dimension: int = 160
+    dimension: int = 256
     shrinkage: float = 4.0  # of the whitening, in mean eigenvalues
     hidden_units: int = 2048
     outsider_units: int = 64  # those that start as detectors of outsiders
     active_units: int = 32  # for a typical text, at the start
-    length_power: float = 0.2  # a row's initial length is (1 + descendants) ** length_power
+    length_power: float = 0.3  # a row's initial length is (1 + descendants) ** length_power
     leaf_log_length: float = -0.2
-    steps_per_root: float = 5.0  # times the square root of the number of concepts
-    min_steps: int = 80
+    base_steps: float = 14.0  # there are base_steps * concepts ** step_power steps
+    step_power: float = 0.4
     min_epochs: int = 2
-    max_weight: float = 100.0  # of a sampled negative
-    siblings: int = 0
+    row_epochs: int = 5  # times that a concept's own row is a query; this sets own_rows
+    max_weight: float = 30.0  # of a sampled negative
+    siblings: int = 4
 
     blocks: int = 4
     block_size: int = 64
-    general_texts: int = 4
+    general_texts: int = 8
     outsider_texts: int = 4
-    own_rows: int = 8
+    own_rows: int = 8  # at least
     ancestor_rows: int = 8
     negatives: int = 384
-    noise: float = 0.2
+    noise: float = 0.35
     mixing: float = 0.3
     dropout: float = 0.25
-    scale: float = 20.0
-    threshold: float = 1.0
-    own_target: float = 0.9
+    scale: float = 18.0
+    threshold: float = 0.85
+    own_target: float = 0.8
     synonym_cosine: float = 0.8
     antonym_cosine: float = 0.1
-    ancestor_margin: float = 0.0
-    sibling_margin: float = 0.0
+    ancestor_margin: float = 0.1
+    sibling_margin: float = 0.6
     cutoff: float = 5.0
     key_rate: float = 0.4
     bias_rate: float = 0.01
     value_rate: float = 0.6
     direction_rate: float = 0.2
     length_rate: float = 0.2
-    rows_only: bool = False
-
-    leaf_epochs: int = 4
-    leaf_margin: float = 0.6
-    leaf_rate: float = 0.25
-
-    def for_leaves(self) -> "Settings":
-        """Return the settings of the second phase."""
-        return replace(
-            self,
-            rows_only=True,
-            general_texts=0,
-            outsider_texts=0,
-            own_rows=self.block_size,
-            ancestor_rows=0,
-            siblings=8,
-            max_weight=1.0,
-            ancestor_margin=0.1,
-            sibling_margin=self.leaf_margin,
-            direction_rate=self.leaf_rate,
-            length_rate=0.0,
-        )
 
 
 class Parameters(NamedTuple):
@@ -139,25 +114,16 @@ def train(graph: Graph, job: Job, random: np.random.RandomState, name: str) -> T
         descendants, named = graph.descendant_counts(), row_sizes(graph.names) > 0
         relations = sum(map(row_sizes, (graph.ancestors, graph.synonyms, graph.antonyms)))
         trained = named & (relations + descendants > 0)
-        concepts, leaves = np.flatnonzero(trained), np.flatnonzero(trained & (descendants == 0))
+        steps, settings = plan(int(trained.sum()), settings)
+        problem = make_problem(graph, texts, job.outsiders, settings, random)
+        trainer = core.HierarchyTrainer(
+            problem, parameters, settings, random.randint(2**31), job.threads, chosen_kernels()
+        )
         batch = settings.blocks * settings.block_size
-        phases = [
-            (settings, concepts, step_count(len(concepts), settings)),
-            (settings.for_leaves(), leaves, math.ceil(settings.leaf_epochs * len(leaves) / batch)),
-        ]
-        total, done = sum(steps for _, _, steps in phases), 0
-        with stage(job.progress, name, total) as advance:
-            for phase, sampled, steps in phases:
-                problem = make_problem(graph, texts, job.outsiders, phase, random)
-                seed = random.randint(2**31)
-                trainer = core.HierarchyTrainer(
-                    problem, parameters, phase, seed, job.threads, chosen_kernels()
-                )
-                order, rates = schedule(sampled, steps, batch, random)
-                for span in batch_slices(steps, _SLICE):
-                    loss = trainer.run(order[span], rates[span])
-                    done += span.stop - span.start
-                    advance(done, None if phase.rows_only else loss)
+        order, rates = schedule(np.flatnonzero(trained), steps, batch, random)
+        with stage(job.progress, name, steps) as advance:
+            for span in batch_slices(steps, _SLICE):
+                advance(span.stop, trainer.run(order[span], rates[span]))
 
     network = Network(mean, projection, *parameters[:3])
     rows = parameters.directions
@@ -167,10 +133,17 @@ def train(graph: Graph, job: Job, random: np.random.RandomState, name: str) -> T
     return Trained(network, rows)
 
 
-def step_count(concepts: int, settings: Settings) -> int:
-    """A larger taxonomy takes more steps, but fewer passes over its concepts."""
+def plan(concepts: int, settings: Settings) -> tuple[int, Settings]:
+    """Return the number of steps, and the settings with `own_rows` fitted to it.
+
+    A larger taxonomy takes more steps, but fewer passes over its concepts. The rows need only a
+    few passes to clear their margins, and more would cost accuracy on new texts.
+    """
     fewest = settings.min_epochs * concepts / (settings.blocks * settings.block_size)
-    return math.ceil(max(settings.steps_per_root * math.sqrt(concepts), fewest, settings.min_steps))
+    steps = math.ceil(max(settings.base_steps * concepts**settings.step_power, fewest))
+    own_rows = round(settings.row_epochs * concepts / (steps * settings.blocks))
+    own_rows = min(max(own_rows, settings.own_rows), settings.block_size)
+    return steps, replace(settings, own_rows=own_rows)
 
 
 def schedule(
@@ -251,7 +224,8 @@ def make_problem(
 def largest_siblings(graph: Graph, count: int, random: np.random.RandomState) -> Sparse:
     """List for each concept the `count` children of its parent that have the most descendants.
 
-    Its parent is taken to be its ancestor with the fewest descendants.
+    Its parent is taken to be its ancestor with the fewest descendants. Leaves are left out, since
+    pushing them apart would make similar concepts look unrelated.
     """
     ancestors, descendants = graph.ancestors, graph.descendant_counts()
     children = np.flatnonzero(row_sizes(ancestors))
@@ -262,4 +236,5 @@ def largest_siblings(graph: Graph, count: int, random: np.random.RandomState) ->
     places = np.searchsorted(parents, parents)[:, None] + np.arange(count)
     valid = places < np.searchsorted(parents, parents, "right")[:, None]
     pairs = np.column_stack([np.repeat(children, valid.sum(axis=1)), children[places[valid]]])
-    return sparse(pairs[pairs[:, 0] != pairs[:, 1]], ancestors.shape)
+    kept = (pairs[:, 0] != pairs[:, 1]) & (descendants[pairs[:, 1]] > 0)
+    return sparse(pairs[kept], ancestors.shape)

@@ -51,12 +51,12 @@ def validate(
         name = f"validating, {number} of {count}" if count > 1 else "validating"
         folds.append(_run_fold(graph, hidden, job, random, name))
     pooled = Fold(*(np.concatenate(parts) for parts in zip(*folds, strict=True)))
-    as_general = sum(fold.as_general for fold in folds)
+    as_general = np.sum([fold.as_general for fold in folds], axis=0)
     del folds
 
     scores, truth = pooled.scores, pooled.truth
     halves = [calibration.histogram(scores[start::2], truth[start::2]) for start in (0, 1)]
-    curves = np.array([calibration.fit_curve(sum(halves)), calibration.fit_curve(as_general)])
+    curves = np.array([calibration.fit_curve(c) for c in (halves[0] + halves[1], as_general)])
     best = scores.max(axis=1)
     model = *metrics.pair_scores(scores, truth), metrics.auc(best, pooled.background_scores)
     vote = (

@@ -35,7 +35,7 @@ def test_the_vectors_hold_the_closed_hierarchy(model):
 def test_outsiders_get_low_probabilities(model):
     outsiders = ["melanoma", "string theory", "the moon landing", "zebra", "a long holiday"]
     values = model.probability(outsiders, "Goods")
-    assert values.max() < 0.5 and values.mean() < 0.2
+    assert values.max() < 0.5 and values.mean() < 0.25
 
 
 def test_the_hierarchy_s_own_pairs_are_certain(model):

@@ -73,10 +73,10 @@ def _search(
     answers: list[list[dict[str, Any]]] = [[] for _ in items.rows]
     readable = np.flatnonzero(items.vectors.any(axis=1))
     rankings = getattr(model.vectors, kind)(items.vectors[readable], k + 1, threads=threads)
-    for at, ranking in zip(readable, rankings, strict=True):
+    for at, ranking in zip(readable.tolist(), rankings, strict=True):
         rows = np.array([catalogue.rows_by_id[id] for id, _ in ranking])
         rows = rows[rows != items.rows[at]][:k]
-        sides = [items.take(at[None]), model.concepts(rows)]
+        sides = [items.take(np.array([at])), model.concepts(rows)]
         values = model.probability(*(reversed(sides) if kind == "hyponyms" else sides))
         answers[at] = [
             {"id": catalogue.ids[row], "label": catalogue.names[row], "probability": value}
