@@ -41,7 +41,7 @@ void AdaGrad::apply(const Gradients& gradients, size_t shard, size_t shards,
     if (i + kReadAhead < count) {
       const uint32_t ahead = own[i + kReadAhead];
       expect(rows[ahead], gradients.kind);
-      prefetch(space_.row(rows[ahead]), space_.dim);
+      prefetch_for_writing(space_.row(rows[ahead]), space_.dim);
       prefetch(gradients.of(ahead), gradients.stride / 2);
     }
     descend(gradients, own[i], accumulate(gradients, own[i]));

@@ -10,6 +10,21 @@
 
 namespace lear {
 
+// Fetches a row that is about to be written. Where cores share no cache, each store would otherwise
+// wait for the other core's copy of its line to be given up.
+template <class T>
+inline void prefetch_for_writing(const T* row, size_t size) {
+  const auto fetch = [](const T* line) {
+#if defined(__x86_64__)
+    asm volatile("prefetchw (%0)" : : "r"(line));  // processors that lack it ignore it
+#else
+    __builtin_prefetch(line, 1);
+#endif
+  };
+  for (size_t i = 0; i < size; i += kCacheLine / sizeof(T)) fetch(row + i);
+  fetch(row + size - 1);
+}
+
 // The gradients of some words of one batch.
 struct alignas(kCacheLine) Gradients {
   Gradients(size_t max_words, size_t stride)

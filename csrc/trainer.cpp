@@ -195,6 +195,11 @@ void Trainer::descend(Worker& worker, const Readers& readers, Gradients& gradien
     into.count = 0;
     for (size_t i = first; i < end; ++i) {
       if (!worker.objective.moves(order[i])) continue;
+      if (i < alone) {
+        prefetch_for_writing(batch.space.row(batch.rows[order[i]]), batch.space.dim);
+      } else if (into.count + kReadAhead < into.rows.size()) {
+        prefetch_for_writing(into.of(into.count + kReadAhead), batch.stride / 2);
+      }
       into.rows[into.count] = batch.rows[order[i]];
       into.sizes[into.count] =
           worker.objective.gradient(order[i], batch.ahead.take(), into.of(into.count));
