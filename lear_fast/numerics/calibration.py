@@ -65,7 +65,9 @@ def candidate_probabilities(scores: Array) -> Array:
     return softmax(np.column_stack([scores, np.zeros(len(scores))]))[:, :-1]
 
 
-def temperature_scaling(scores: Array, correct: Array) -> tuple[float, float]:
+def temperature_scaling(
+    scores: Array, correct: Array, factors: Array | float = 1.0
+) -> tuple[float, float]:
     """Calibrate `candidate_probabilities(scores * inverse_temperature - shift)`.
 
     It minimises the log loss of two events, that the top candidate is correct and that any
@@ -77,6 +79,8 @@ def temperature_scaling(scores: Array, correct: Array) -> tuple[float, float]:
         Logits from a model that was not trained on these queries; -inf for a missing candidate.
     correct : bool ndarray of the same shape
         Which candidates are correct.
+    factors : ndarray of shape (n_queries, 1), optional
+        What each query's probabilities will be multiplied by.
 
     Returns
     -------
@@ -88,7 +92,7 @@ def temperature_scaling(scores: Array, correct: Array) -> tuple[float, float]:
     events = [correct[rows, top], correct.any(axis=1)]
 
     def loss(point: Array) -> float:
-        probabilities = candidate_probabilities(scores * np.exp(point[0]) - point[1])
+        probabilities = factors * candidate_probabilities(scores * np.exp(point[0]) - point[1])
         predicted = np.stack([probabilities[rows, top], probabilities.sum(axis=1)])
         likelihoods = np.where(events, predicted, 1 - predicted)
         return float(20 * point[0] ** 2 + point[1] ** 2 - np.log(likelihoods + 1e-6).sum())

@@ -11,6 +11,7 @@ from ..lexicon.taxonomy import Taxonomy, hierarchy_of
 from ..numerics.rows import Array, Matrix, row_spans
 from ..support.threads import locked_cached_property
 from .dense import nonzero_rows, normalise
+from .qualifiers import QualifierMatrix
 from .sparse import SparseScores, adjacency_matrix
 from .tfidf import TermMatrix
 from .tokens import (
@@ -122,7 +123,7 @@ class Corpus:
         self.owners = np.concatenate([np.asarray(rows, np.int32) for rows in owners])
         self.n_names = self.size + len(tree.synonyms.texts)  # labels and synonyms
         self.first_example = len(names) - len(counts)
-        self.example_counts = list(counts.values())  # how often each distinct example was given
+        self.example_counts = np.array(list(counts.values()), int)  # of each distinct example
         definitions = tree.definitions + [""] * (len(names) - self.size)
         self.entries = _entries(names, definitions, self.text_rows, vectors)
         self.labels = self.entries.take(slice(self.size))
@@ -145,6 +146,11 @@ class Corpus:
         for entry, name in enumerate(map(normalise_name, self.entries.names)):
             found.setdefault(name, []).append(entry)
         return found
+
+    @locked_cached_property
+    def qualifiers(self) -> QualifierMatrix:
+        """The negations and numbers in the names. Those in the examples are not read."""
+        return QualifierMatrix(self.entries.names[: self.first_example])
 
     @locked_cached_property
     def concepts_by_tokens(self) -> dict[Tokens, list[int]]:

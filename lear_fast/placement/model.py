@@ -15,6 +15,7 @@ from ..support.states import State, check_version
 from .corpus import Corpus, Entries, Example, distinct_texts
 from .dense import normalise
 from .features import FEATURES
+from .matcher import Matcher
 from .ranker import Ranker
 from .report import Report, accuracy_from_state, accuracy_to_state
 from .training import FittedTask
@@ -91,10 +92,12 @@ class Model:
         tasks = {}
         for name, stored in state["rankers"].items():
             ranker = Ranker.from_state(stored)
-            if unknown := sorted(set(ranker.feature_names) - set(FEATURES[name])):
+            known = FEATURES["match_examples" if name == "match" else name]
+            if unknown := sorted(set(ranker.feature_names) - set(known)):
                 raise ValueError(f"its ranker reads unknown features: {preview(unknown)}")
             accuracy = accuracy_from_state(state["results"][name])
             tasks[name] = FittedTask(ranker, accuracy, state["extras"][name] if version > 1 else {})
+        Matcher.restore(tasks["match"].ranker, tasks["match"].extras)  # which checks them
         return cls(_corpus_from_state(state), tasks)
 
 

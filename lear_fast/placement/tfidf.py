@@ -70,6 +70,11 @@ class TfidfIndex:
         shares, cosines = squares @ self._shares, rows @ self._centroids
         return SparseScores.from_csr(shares), SparseScores.from_csr(cosines)
 
+    def lengths(self, terms: Sparse) -> Array:
+        """Return the length of each row's TF-IDF vector."""
+        squares = (terms.data * self._idf[terms.indices]) ** 2
+        return np.sqrt(np.bincount(row_indices(terms), squares, terms.shape[0]))
+
     def _unit_rows(self, terms: Sparse) -> Sparse:
         values, rows = terms.data * self._idf[terms.indices], row_indices(terms)
         values /= np.sqrt(np.bincount(rows, values**2))[rows]

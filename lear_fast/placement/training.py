@@ -11,13 +11,13 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from ..io import archive
-from ..numerics.calibration import candidate_probabilities, temperature_scaling
+from ..numerics.calibration import temperature_scaling
 from ..numerics.rows import Array
 from ..support.states import State
 from ..support.threads import batch_slices, parallel_map
 from .corpus import Corpus, Entries
 from .ranker import Ranker, RankingDataset
-from .report import Accuracy, measure
+from .report import Accuracy
 from .retrieval import BATCH_SIZE, Featurizer
 from .sparse import SparseScores
 
@@ -122,16 +122,6 @@ def build_dataset(
     candidates = np.concatenate(tables)
     correct = answers.contains(candidates)
     return RankingDataset(np.concatenate(features), candidates >= 0, correct), candidates
-
-
-def fit_and_measure(
-    preset: Ranker, held_out: FoldResult, rng: np.random.Generator, threads: int
-) -> tuple[Ranker, Accuracy]:
-    """Return the fine-tuned ranker and its cross-validated accuracy."""
-    ranker, logits = fit_ranker(preset, held_out.dataset, rng, threads)
-    weights = "preset" if ranker is preset else "learned"
-    correct = held_out.dataset.correct
-    return ranker, measure(candidate_probabilities(logits), correct, held_out.baselines, weights)
 
 
 def fit_ranker(

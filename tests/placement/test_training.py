@@ -18,7 +18,7 @@ from lear_fast.placement.model import Runtime, encode_corpus
 from lear_fast.placement.ranker import Ranker, RankingDataset
 from lear_fast.placement.report import measure
 from lear_fast.placement.tasks import episodes, holdout, match
-from lear_fast.placement.training import fit_ranker
+from lear_fast.placement.training import build_dataset, fit_ranker
 
 RUNTIME = Runtime(Encoder(bag, ""), 1, False)
 NOTHING = np.empty(0, int)
@@ -84,7 +84,8 @@ def test_a_held_out_synonym_gets_the_features_of_a_new_text():
     tree = families(8, 4)
     whole = read(tree)
     hidden = np.hstack(match.sample_holdout(whole, np.random.default_rng(0))[:5])
-    dataset = match.evaluate_fold(whole, hidden, FEATURES["match"]).dataset
+    asked = match.held_out_queries(whole, hidden)
+    dataset, _ = build_dataset(MatchFeaturizer(whole, hidden), *asked, FEATURES["match"])
 
     changed = {list(tree)[row] for row in whole.owners[hidden]}
     rest = read(replace(c, synonyms=()) if c.id in changed else c for c in tree.values())

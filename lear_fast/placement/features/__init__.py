@@ -87,6 +87,23 @@ _MATCH = (
     "votes.broad_beside", "weights.entries_beside", "weights.centroids_beside",
     # Structure: the label's length against the text's, the children, and the names per concept.
     "shape.longer", "shape.unlike", "shape.children", "shape.synonyms",
+    # Embedding: unwhitened cosines to the candidate's closest name, and from its label to the mean.
+    "plain.closest", "plain.closest_gap", "plain.centre",
+    # Lexical: how much of the best name, and of the label, the text contains.
+    "words.covered", "words.covered_gap", "words.covered_own",
+    # Whether the text is on topic: its unwhitened cosines to the nearest entry, the nearest ten and
+    # the mean of all, and the share of its words that any entry has.
+    "topic.first", "topic.ten", "topic.centre", "topic.words",
+)
+
+# Lexical: negations and numbers (qualifiers.py).
+_QUALIFIERS = ("qualifiers.conflict", "qualifiers.shared")
+
+# With enough examples, `match` has a second index, of the labels and the examples.
+_EXAMPLES = (
+    *(f"examples.{name}" for name in _SHARED + _MATCH),
+    # The number of examples of the candidate, and of its family.
+    "examples.frequency", "examples.family",
 )
 
 # The features of the first stage of placing that the second stage reads too.
@@ -188,6 +205,12 @@ _ALIGN = (
     "overall.sources_matched", "overall.targets_matched", "overall.edges_kept", "overall.renamed",
     "overall.shared_words", "overall.cosine",
 )
+
+# Those of match's features that its topic gate reads. Each has one value for all the candidates.
+TOPIC_FEATURES = (
+    "topic.first", "topic.ten", "topic.centre", "cosines.first", "cosines.fifth", "cosines.last",
+    "shape.size", "shape.words",
+)
 # fmt: on
 
 FEATURES: dict[str, tuple[str, ...]] = {
@@ -197,6 +220,7 @@ FEATURES: dict[str, tuple[str, ...]] = {
     "joint_defined": tuple(sorted(_JOINT + PASSED_ON)),
     "families": tuple(sorted(_JOINT + PASSED_ON + _FAMILIES)),
     "families_defined": tuple(sorted(_JOINT + PASSED_ON + _FAMILIES)),
-    "match": tuple(sorted(_SHARED + _MATCH)),
     "align": tuple(sorted(_ALIGN)),
+    "match": tuple(sorted(_SHARED + _MATCH + _QUALIFIERS)),
+    "match_examples": tuple(sorted(_SHARED + _MATCH + _QUALIFIERS + _EXAMPLES)),
 }
