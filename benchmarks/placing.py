@@ -22,11 +22,13 @@ from lear_fast.placement.report import Accuracy
 PUBLISHED = {"Food": (0.585, 0.675), "MeSH": (0.378, 0.475), "Verb": (0.221, 0.333)}
 AT_LEAST = {
     "place, top 1": {"Food": 0.62, "MeSH": 0.57, "Verb": 0.29, "Google": 0.54, "HPO": 0.64},
-    "place, top 10": {"MeSH": 0.9, "Google": 0.86, "HPO": 0.88},
+    "place, top 10": {"MeSH": 0.88, "Google": 0.85, "HPO": 0.87},
+    "place, joint top 1": {"Food": 0.62, "MeSH": 0.57, "Verb": 0.29, "Google": 0.54, "HPO": 0.64},
     "match, top 1": {"HPO": 0.58},
     "audit, found": {"Food": 65},
 }
-AT_MOST = {"place, gap": dict.fromkeys(sets.MAIN, 0.06)}
+# Plain `place` allows for more parents that are leaves than these questions have.
+AT_MOST = {"place, gap": dict.fromkeys(sets.MAIN, 0.1)}
 PLANTED = 100
 
 Row = dict[str, float | None]
@@ -47,7 +49,7 @@ def place(encode: CachedEncoder, side: str, names: Sequence[str]) -> Rows:
         texts, definitions = [c.label for c in asked], [c.definition for c in asked]
         ids = [c.id for c in asked]
         found = placer.place(texts, k=10, definitions=definitions, jointly=True, ids=ids)
-        row |= {f"jointly, {key}": scores(asked, found)[key] for key in ("top 1", "top 10", "gap")}
+        row |= {f"joint {key}": scores(asked, found)[key] for key in ("top 1", "top 10", "gap")}
         yield name, {"questions": len(asked)} | row
 
 

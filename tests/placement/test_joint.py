@@ -8,8 +8,12 @@ import pytest
 from shops import bag, families, shop
 
 import lear_fast as lf
+from lear_fast.placement.features.context import asinh_scale
+from lear_fast.placement.features.families import family_features
+from lear_fast.placement.features.joint import JointBatch
 from lear_fast.placement.placer import placements
-from lear_fast.placement.tasks import joint
+from lear_fast.placement.retrieval import CandidateBatch
+from lear_fast.placement.tasks import joint, place
 
 KEPT = Path(__file__).parents[1] / "compat" / "version2"
 
@@ -98,6 +102,44 @@ def test_terms_with_and_without_definitions_are_placed_together():
     kind = tree["g7.0"].label.split()[1]
     found = placer.place(["novelty", f"odd {kind}"], definitions=[f"a {kind}", ""], jointly=True)
     assert [first.id for first, *_ in found] == ["g7", "g7"]
+
+
+def test_a_saved_model_keeps_its_own_joint_rankers(tmp_path, monkeypatch):
+    placer = lf.Placer(bag).fit(tree := families())
+    kinds = [tree[f"g{number}.0"].label.split()[1] for number in range(3)]
+    terms = {"texts": [f"odd {kind}" for kind in kinds], "definitions": ["", *kinds[1:]]}
+    before = placer.place(**terms, jointly=True)
+    placer.save(tmp_path / "placer.npz")
+    monkeypatch.setattr(place, "load_presets", lambda _: {})
+    loaded = lf.Placer.load(tmp_path / "placer.npz", encoder=bag)
+    assert loaded.place(**terms, jointly=True) == before
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_family_features_equal_a_dense_reference(placer, seed):
+    corpus, rng, n = placer._fitted().corpus, np.random.default_rng(seed), 9
+    nodes = np.r_[rng.choice(corpus.size, 6, replace=False), corpus.size + np.arange(n)]
+    table = np.array([rng.permutation(np.delete(nodes, 6 + row))[:7] for row in range(n)])
+    probabilities = 0.02 + 0.8 * rng.dirichlet(np.ones(7), n)
+    neighbours = np.array([rng.permutation(np.delete(np.arange(n), row))[:3] for row in range(n)])
+    kernel, rows = rng.random((n, 3)), np.arange(n)[:, None]
+    batch = CandidateBatch(table, {"joint.is_leaf": np.zeros(table.shape, bool)}, None)
+    found = family_features(
+        corpus, JointBatch(batch, None, neighbours, {"broad": kernel}), probabilities
+    )
+    chosen, similarity = np.zeros((n, corpus.size + n)), np.zeros((n, n))
+    chosen[rows, table], similarity[rows, neighbours] = probabilities, kernel
+    among, for_concepts = chosen[:, corpus.size :], np.zeros((n, corpus.size))
+    expected = {
+        "broad": similarity @ chosen,
+        "reverse": np.hstack([for_concepts, among.T]),
+        "shared": np.hstack([for_concepts, chosen @ chosen.T]),
+        "through_parent": among @ chosen,
+        "through_children": among.T @ chosen,
+    }
+    for name, values in expected.items():
+        reference = asinh_scale(values[rows, table])
+        np.testing.assert_allclose(found[f"family.{name}"], reference, atol=1e-5, err_msg=name)
 
 
 def test_a_released_model_can_place_jointly():

@@ -43,6 +43,7 @@ def test_a_term_gets_its_parent_with_path_and_evidence(small):
     assert probabilities[0] > 0.5 and sum(probabilities) <= 1
 
 
+@pytest.mark.filterwarnings("ignore:these terms are unlike")
 def test_an_answer_does_not_depend_on_the_other_terms(small):
     terms = ["pear juice", "oat bread", "pear juice", *(f"cake {i}" for i in range(140))]
     together = small.place(pd.Series(terms))
