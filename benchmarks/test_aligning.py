@@ -30,7 +30,8 @@ def anatomy():
 
     cost, found = timed(work, repeats=1)
     same = [id for id in source if len(target.find(source[id].label)) == 1]
-    assert np.mean([found[id][0].id == target.find(source[id].label)[0].id for id in same]) > 0.95
+    first = {id: some[0].id for id, some in found.items() if some}
+    assert np.mean([first.get(id) == target.find(source[id].label)[0].id for id in same]) > 0.95
     return encoding, cost, len(names)
 
 
