@@ -299,9 +299,9 @@ class Placer(BasePlacer):
         >>> import lear_fast as lf
         >>> from lear_fast.data import sample, sample_taxonomy
         >>> placer = lf.Placer(sample()[0]).fit(sample_taxonomy())
-        >>> source = lf.Taxonomy([lf.Concept("1", "Dogs"), lf.Concept("2", "beagle", "1")])
+        >>> source = lf.Taxonomy([lf.Concept("1", "Fruit"), lf.Concept("2", "dried fruit", "1")])
         >>> [(found[0].label, found[0].relation) for found in placer.align(source).values()]
-        [('dog', 'exact'), ('dog', 'broader')]
+        [('fruit', 'exact'), ('fruit', 'broader')]
         """
         model, k = self._fitted(), check_int("k", k, 1)
         pairs = as_pairs(examples, source, model.corpus.taxonomy)
