@@ -1,11 +1,14 @@
 """HierarchyEncoder on hidden concepts of public taxonomies, beside a vote of neighbours.
 
     python benchmarks/hierarchy_scores.py [Food Google HPO] [--seeds 0 1 2] [--small] [--similarity]
+    python benchmarks/hierarchy_scores.py --real
 
 Only labels are used. A random tenth of the non-root concepts (at most 2,000) is hidden, inner ones
 too, and their children move up. Each hidden label is scored against each known concept by LEAR's
 entailment; lear_fast.hierarchy.metrics.Scores defines up, down, F1 and outside. The other field
 is HPO's for Food and Google, and Google's for HPO. The settings were chosen on seeds above 100.
+
+--real scores real texts instead: job titles on ESCO, and Shopify's additions to Google's taxonomy.
 """
 
 import argparse
@@ -15,6 +18,7 @@ from collections import defaultdict
 import numpy as np
 import placing_sets
 import workload
+from aligning_sets import rows as real_rows
 from scipy.sparse import csr_matrix
 from scipy.stats import spearmanr
 from text_cache import FOLDER, MINILM, CachedEncoder
@@ -25,7 +29,7 @@ from lear_fast.hierarchy import metrics
 from lear_fast.hierarchy.estimator import model_of
 
 ENCODER = CachedEncoder(MINILM, FOLDER)
-OTHER_FIELD = {"Food": "HPO", "Google": "HPO", "HPO": "Google"}
+OTHER_FIELD = {"Food": "HPO", "Google": "HPO", "HPO": "Google", "Cancer": "Food"}
 
 
 def ancestor_matrix(tree: lf.Taxonomy, ids: list[str], columns: list[str]) -> csr_matrix:
@@ -99,6 +103,30 @@ def word_similarity(model: lf.HierarchyEncoder, name: str) -> tuple[float, float
     return tuple(spearmanr((a * b).sum(axis=1), data.gold)[0] for a, b in (after, before))
 
 
+def real_texts() -> None:
+    """A text is a kind of its coded concept, which is usually a leaf, and of those above it."""
+    esco = lf.Taxonomy(
+        lf.Concept(row["id"], row["label"], filter(None, row["parents"].split("|")))
+        for row in real_rows("esco")
+    )
+    jobs = [(row["text"], row["concept id"]) for row in real_rows("jobs-test")]
+    added = [(r["term"], r["parents"]) for r in real_rows("shopify-added") if r["split"] == "test"]
+    google = placing_sets.bare(placing_sets.whole("Google"))
+    for name, tree, coded in (("Job titles", esco, jobs), ("Shopify's additions", google, added)):
+        shuffled = np.random.default_rng(0).permutation([pair for pair in coded if pair[1] in tree])
+        (texts, ids), known = shuffled.T.tolist(), list(tree)
+        truth = ancestor_matrix(tree, ids, known).toarray() > 0
+        truth |= np.equal.outer(ids, known)
+        model = lf.HierarchyEncoder(ENCODER).fit(tree)
+        cosines = ENCODER(texts) @ ENCODER([tree[id].label for id in known]).T
+        print(f"{name}, {len(texts):,} texts: up, down and F1")
+        for method, scores in (
+            ("model", metrics.entailments(model.encode(texts), model.vectors_.matrix)),
+            ("vote", metrics.neighbours_vote(cosines, ancestor_matrix(tree, known, known))),
+        ):
+            print(f"  {method:6}", *(f"{x:.3f}" for x in metrics.pair_scores(scores, truth)))
+
+
 def small_branch(tree: lf.Taxonomy, seed: int) -> lf.Taxonomy:
     """Return a branch of 50 to 65 concepts, so that about 50 stay visible."""
     branches = defaultdict(set)
@@ -111,12 +139,16 @@ def small_branch(tree: lf.Taxonomy, seed: int) -> lf.Taxonomy:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=list(OTHER_FIELD))
+    parser.add_argument("names", nargs="*", default=["Food", "Google", "HPO"])
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
     parser.add_argument("--small", action="store_true", help="use branches of about 50 concepts")
     parser.add_argument("--similarity", action="store_true", help="also score MEN and SimLex")
+    parser.add_argument("--real", action="store_true", help="score real texts instead")
     args = parser.parse_args()
     warnings.filterwarnings("ignore", "several concepts share a name")
+    if args.real:
+        real_texts()
+        return
     for name in args.names:
         tree = placing_sets.bare(placing_sets.whole(name))
         others = [concept.label for concept in placing_sets.whole(OTHER_FIELD[name]).values()]
