@@ -97,6 +97,8 @@ def table(encode: CachedEncoder, side: str) -> Rows:
         for method, ids in (guesses | plain.parents(tree, terms, encode)).items():
             yield f"{name}, {method}", {"questions": len(terms), "top 1": share_right(terms, ids)}
         placer = lf.Placer(encode, progress=False).fit(tree)
+        report = placer.report.place_defined or placer.report.place
+        yield f"{name}, report", {"questions": report.questions, "top 1": report.top1}
         for title, jointly in (("place", False), ("place jointly", True)):
             yield f"{name}, {title}", {"questions": len(terms)} | evaluate(placer, calls, jointly)
 

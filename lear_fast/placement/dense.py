@@ -102,7 +102,7 @@ class WithinClassWhitening:
             ridge = shrinkage + _SMALL_SAMPLE_SHRINKAGE * width / (len(samples) + 1)
             # NumPy's linear algebra, because SciPy's is slow to import.
             factor = np.linalg.cholesky((scatter + ridge * np.eye(width)) / (1 + ridge)).T
-            self._blocks.append((span, np.triu(np.linalg.inv(factor)).astype(np.float32)))
+            self._blocks.append((span, _invert_upper(factor).astype(np.float32)))
 
     def transform_in_place(self, rows: Matrix) -> Matrix:
         """Whiten and normalise. Rows of zeros are unchanged."""
@@ -121,3 +121,14 @@ class WithinClassWhitening:
         centred = (rows - self.mean)[:, None]
         parts = [(centred[..., span] @ matrix)[:, 0] for span, matrix in self._blocks]
         return normalise(np.hstack(parts))
+
+
+def _invert_upper(matrix: Array) -> Array:
+    """Invert an upper triangular matrix by halves, which is faster than a general inverse."""
+    if len(matrix) <= _PANEL // 2:
+        return np.triu(np.linalg.inv(matrix))
+    half, inverse = len(matrix) // 2, np.zeros(matrix.shape)
+    inverse[:half, :half] = _invert_upper(matrix[:half, :half])
+    inverse[half:, half:] = _invert_upper(matrix[half:, half:])
+    inverse[:half, half:] = -inverse[:half, :half] @ matrix[:half, half:] @ inverse[half:, half:]
+    return inverse

@@ -5,7 +5,12 @@ import pytest
 from scipy.sparse import csr_matrix
 from sklearn.preprocessing import normalize
 
-from lear_fast.placement.dense import Neighbours, WithinClassWhitening, gather_cosines
+from lear_fast.placement.dense import (
+    Neighbours,
+    WithinClassWhitening,
+    _invert_upper,
+    gather_cosines,
+)
 from lear_fast.placement.features.substitutions import TokenSubstitutions
 from lear_fast.placement.sparse import ScoreLookup, SparseScores, adjacency_matrix
 from lear_fast.placement.tfidf import TermMatrix, TfidfIndex
@@ -84,6 +89,12 @@ def test_the_index_gives_tfidf_cosines(seed):
     centroids = normalize(groups.T @ points)
     found = dense(index.group_scores(query_terms)[1], (4, 5))
     np.testing.assert_allclose(found, queries @ centroids.T, atol=1e-6)
+
+
+@pytest.mark.parametrize("size", [1, 49, 201])
+def test_a_triangular_inverse_equals_numpys(size):
+    upper = np.triu(np.random.default_rng(size).normal(size=(size, size))) + 20 * np.eye(size)
+    np.testing.assert_allclose(_invert_upper(upper), np.linalg.inv(upper), atol=1e-12)
 
 
 def test_whitening_shrinks_the_directions_that_vary_within_groups():

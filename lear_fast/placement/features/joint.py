@@ -73,7 +73,8 @@ def joint_features(
     `n_children` counts each concept's visible children, and is -1 for a hidden concept. Only the
     queries in the mask `is_new` may be parents or children of other queries.
     """
-    n_queries, vectors = len(queries), _centred(corpus, n_children, queries)
+    means = {weight: _mean(corpus, n_children, weight) for weight in (0, _DEFINITION_WEIGHT)}
+    n_queries, vectors = len(queries), _centred(queries, _DEFINITION_WEIGHT, means)
     neighbours = Neighbours.find(vectors, vectors, _N_NEIGHBOURS + 1, nonzero_rows(vectors))
     similar = neighbours.first(_N_NEIGHBOURS + 1)
     similar = similar.select(similar.queries != similar.targets)
@@ -89,7 +90,7 @@ def joint_features(
     existing = _choose_existing(first, n_children, proposals)
     # The pool holds the queries, then the concepts that are candidates.
     concepts, inverse = np.unique(np.maximum(existing, 0), return_inverse=True)
-    pool = _Pool(corpus, n_children, queries, concepts)
+    pool = _Pool(corpus, n_children, queries, concepts, means)
     new = _similar_queries(queries, similar, pool.mentions, is_new)
     table = np.hstack(
         [np.where(existing < 0, -1, inverse.reshape(existing.shape) + n_queries), new]
@@ -108,27 +109,34 @@ def joint_features(
     return JointBatch(batch, features["joint.logit"], others, pool.kernels(others))
 
 
-def _centred(
-    corpus: Corpus, n_children: Array, entries: Entries, weight: float = _DEFINITION_WEIGHT
-) -> Matrix:
-    """Return the entries' embeddings as unit vectors from the mean of the visible concepts."""
+def _mean(corpus: Corpus, n_children: Array, weight: float) -> Array:
+    """Return the mean embedding of the visible concepts, with that weight on definitions."""
     visible = np.flatnonzero(n_children >= 0)
     sample = corpus.labels.embed(weight, visible[:: len(visible) // _MEAN_SAMPLE + 1])
+    mean: Array = sample.sum(axis=0) / (len(sample) + 2)
+    return mean
+
+
+def _centred(entries: Entries, weight: float, means: dict[float, Array]) -> Matrix:
+    """Return the entries' embeddings as unit vectors from the mean."""
     rows = entries.embed(weight)
-    return normalise((rows - sample.sum(axis=0) / (len(sample) + 2)) * nonzero_rows(rows)[:, None])
+    return normalise((rows - means[weight]) * nonzero_rows(rows)[:, None])
 
 
 class _Pool:
     """The embeddings and tokens of the queries, followed by those of some concepts."""
 
     def __init__(
-        self, corpus: Corpus, n_children: Array, queries: Entries, concepts: Array
+        self,
+        corpus: Corpus,
+        n_children: Array,
+        queries: Entries,
+        concepts: Array,
+        means: dict[float, Array],
     ) -> None:
         labels, self.queries = corpus.labels, queries
         self.name_vectors, self.vectors = (
-            np.vstack(
-                [_centred(corpus, n_children, e, weight) for e in (queries, labels.take(concepts))]
-            )
+            np.vstack([_centred(e, weight, means) for e in (queries, labels.take(concepts))])
             for weight in (0, _DEFINITION_WEIGHT)
         )
         self.tokens = queries.name_tokens + [labels.name_tokens[row] for row in concepts]
