@@ -23,6 +23,14 @@ class Trust(NamedTuple):
     name: float = _DEFAULT_TRUST
     example: float = _DEFAULT_TRUST
 
+    @property
+    def identical_weight(self) -> float:
+        """The weight with which an example outweighs the ranker on its own text.
+
+        However noisy the examples are, users expect a text to get the concept that they gave it.
+        """
+        return 1 / self.example if self.example <= 0.5 else 1
+
 
 class ExactMatches(NamedTuple):
     """The concepts that some texts equal. Case, spacing and typography are ignored."""
@@ -33,24 +41,25 @@ class ExactMatches(NamedTuple):
 
     @classmethod
     def find(
-        cls, corpus: Corpus, texts: Sequence[str], *, identical_examples: bool = True
+        cls, corpus: Corpus, texts: Sequence[str], identical_weight: float = 1
     ) -> "ExactMatches":
         """Look up each text among the names and the examples.
 
-        Without `identical_examples`, an example counts only if its spelling is not the text's.
+        An example that is spelled exactly as the text counts `identical_weight` times.
         """
-        names, spellings, examples = [], [], []
+        names, spellings, examples, weights = [], [], [], []
         for text in texts:
-            rows, own = corpus.entries_by_name.get(normalise_name(text), []), _names(corpus, text)
+            own = _names(corpus, text)
             agreements = [_case_agreement(text, corpus.entries.names[row]) for row in own]
             best = max(agreements, default=0)
             names.append(own)
             spellings.append([row for row, a in zip(own, agreements, strict=True) if a == best])
-            if not identical_examples:
-                rows = [row for row in rows if corpus.entries.names[row] != text]
-            examples.append([row for row in rows if row >= corpus.first_example])
+            rows = corpus.entries_by_name.get(normalise_name(text), [])
+            examples.append(rows := [row for row in rows if row >= corpus.first_example])
+            weights += [identical_weight if corpus.entries.names[r] == text else 1 for r in rows]
         given = SparseScores.from_lists(examples)
-        given = given.with_scores(corpus.example_counts[given.targets - corpus.first_example])
+        counts = corpus.example_counts[given.targets - corpus.first_example]
+        given = given.with_scores(counts * np.array(weights))
         parts = SparseScores.from_lists(names), SparseScores.from_lists(spellings), given
         return cls(*(part.relabelled(corpus.owners) for part in parts))
 
@@ -110,7 +119,7 @@ class Evidence(NamedTuple):
         # Where the concept is no candidate, the ranker was right to doubt its candidates.
         missed = ~correct.any(axis=1)
         ranked[missed] = 1 - probabilities[missed].sum(axis=1)
-        name = _most_probable(lambda t: (t * share + (1 - t) * ranked)[is_named], 1, 0.01)
+        name = _most_probable(lambda t: (t * share + (1 - t) * ranked)[is_named], 1)
         prior = np.where(is_named, name * share + (1 - name) * ranked, ranked)[is_repeated]
         agreeing = np.maximum(count, repeats)[is_repeated] - 1
         others = self.totals[is_repeated, 0] - 1
@@ -119,8 +128,7 @@ class Evidence(NamedTuple):
             found: Array = (agreeing + (1 / trust - 1) * prior) / (others + 1 / trust - 1)
             return found
 
-        # With at least one half, a text that has been given one concept gets that concept first.
-        return Trust(name, _most_probable(likelihoods, repeats[is_repeated], 0.5))
+        return Trust(name, _most_probable(likelihoods, repeats[is_repeated]))
 
 
 def _names(corpus: Corpus, text: str) -> list[int]:
@@ -138,16 +146,14 @@ def _names(corpus: Corpus, text: str) -> list[int]:
     return rows or [row for row in others if row < corpus.n_names]
 
 
-def _most_probable(
-    likelihoods: Callable[[float], Array], weights: Array | int, lowest: float
-) -> float:
+def _most_probable(likelihoods: Callable[[float], Array], weights: Array | int) -> float:
     """Return the trust with the highest posterior, under a beta prior whose mode is the default."""
 
     def log_posterior(trust: float) -> float:
         prior = _DEFAULT_TRUST * np.log(trust) + (1 - _DEFAULT_TRUST) * np.log(1 - trust)
         return float(_PRIOR_EXAMPLES * prior + (weights * np.log(likelihoods(trust) + 1e-9)).sum())
 
-    return max((percent / 100 for percent in range(round(100 * lowest), 100)), key=log_posterior)
+    return max((percent / 100 for percent in range(1, 100)), key=log_posterior)
 
 
 def _softmax_among(mask: Array, logits: Array) -> Array:

@@ -130,10 +130,12 @@ def fit_ranker(
     rng: np.random.Generator,
     threads: int,
     epochs: int = _EPOCHS,
+    all_candidates: bool = False,
 ) -> tuple[Ranker, Array]:
     """Return a calibrated ensemble, and each query's logits from the member that never saw it.
 
-    With too few queries, it returns `preset` itself and its logits.
+    With too few queries, it returns `preset` itself and its logits. `all_candidates` is slower,
+    but calibrates better on noisy labels, where the improbable candidates matter.
     """
     if len(dataset.correct) < MIN_QUERIES:
         return preset, preset.logits(dataset.features, dataset.present)
@@ -144,7 +146,7 @@ def fit_ranker(
     ]
     members, logits = [], np.empty(dataset.correct.shape)
 
-    hardest = _hardest_candidates(preset, dataset)
+    hardest = dataset if all_candidates else _hardest_candidates(preset, dataset)
 
     def work(split: int) -> Ranker:
         return preset.fine_tune(hardest, orders[split], _LEARNING_RATE, _ANCHOR / len(splits))

@@ -117,6 +117,15 @@ def test_repeated_examples_share_the_probability_by_their_counts():
     )
 
 
+def test_a_text_gets_its_own_example_however_noisy_the_others_are():
+    rng = np.random.default_rng(0)
+    texts = [form for word in words(rng, 80) for form in (word, word.upper())]
+    examples = {text: f"g{rng.integers(4)}.{rng.integers(5)}" for text in texts}
+    placer = lf.Placer(bag).fit(families(4, 5), examples=examples)
+    assert [found[0].id for found in placer.match(texts)] == list(examples.values())
+    assert np.mean([found[0].probability for found in placer.match(map(str.title, texts))]) < 0.35
+
+
 def test_an_example_overrules_a_name_unless_its_concept_is_excluded():
     placer = lf.Placer(bag).fit(shop(), examples={"mint tea": "cake"})
     assert first(placer, "Mint tea")[0] == "cake"

@@ -103,7 +103,7 @@ def fit(
         return FittedTask(preset, Accuracy(), Matcher(preset, presets["gate"]).extras())
     held_out, candidates = _ask(corpus, folds, Matcher(preset), threads, on_fold)
     dataset, rows = held_out.dataset, np.concatenate(folds)
-    ranker, logits = fit_ranker(preset, dataset, rng, threads)
+    ranker, logits = fit_ranker(preset, dataset, rng, threads, all_candidates=on_examples)
     matcher = Matcher(ranker, presets["gate"])
     if ranker is not preset:
         matcher = matcher.passing(dataset.features)
@@ -126,7 +126,7 @@ def fit(
             .fit_trust(probabilities[is_example], dataset.correct[is_example], repeats)
         )
         # The report is for new texts, so an example does not get to see its own repeats.
-        others = ExactMatches.find(corpus, texts, identical_examples=False).evidence(*tables)
+        others = ExactMatches.find(corpus, texts, identical_weight=0).evidence(*tables)
         probabilities[is_example] = others.combine(probabilities[is_example], trust)
         matcher = matcher._replace(trust=trust)
 
@@ -211,8 +211,11 @@ def predict(
 def _exact_matches(
     corpus: Corpus, matcher: Matcher, texts: list[str], within: Array | None
 ) -> ExactMatches:
-    find = ExactMatches.find if matcher.gate else ExactMatches.find_as_released
-    return find(corpus, texts) if within is None else find(corpus, texts).within(within)
+    if matcher.gate is None:
+        found = ExactMatches.find_as_released(corpus, texts)
+    else:
+        found = ExactMatches.find(corpus, texts, matcher.trust.identical_weight)
+    return found if within is None else found.within(within)
 
 
 def _predict_batch(
