@@ -38,7 +38,7 @@ def ancestor_matrix(tree: lf.Taxonomy, ids: list[str], columns: list[str]) -> cs
         (i, numbers[a]) for i, id in enumerate(ids) for a in tree.ancestors(id) if a in numbers
     ]
     ones = np.ones(len(pairs), np.float32)
-    return csr_matrix((ones, np.transpose(pairs)), (len(ids), len(columns)))
+    return csr_matrix((ones, np.array(pairs, int).reshape(-1, 2).T), (len(ids), len(columns)))
 
 
 def measure(
