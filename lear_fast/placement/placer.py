@@ -69,7 +69,8 @@ class Placer(BasePlacer):
             The concepts. It needs no synonyms or definitions, but uses both.
         examples : mapping, iterable of (text, concept) pairs, path or data frame, optional
             Labelled texts for `match`, such as product titles. A concept is given by its id, label
-            or path. They replace the examples of an earlier fit.
+            or path. They replace the examples of an earlier fit. With at least 30, `match` learns,
+            calibrates and reports on them alone, so they should resemble the texts to come.
 
         Returns
         -------

@@ -37,6 +37,10 @@ def flat(*labels):
     return lf.Taxonomy([Concept("root"), *(Concept(label, label, "root") for label in labels)])
 
 
+def ranker_of(placer):
+    return placer._fitted().tasks["match"].ranker
+
+
 def first(placer, text, **options):
     found = placer.match(text, **options)[0]
     return found.id, found.probability
@@ -83,6 +87,15 @@ def test_repeating_the_examples_does_not_flatter_the_report():
     examples = [(text, f"g{rng.integers(4)}.{rng.integers(5)}") for text in words(rng, 60)]
     report = lf.Placer(bag).fit(families(4, 5), examples=examples * 3).report.match
     assert report.questions == 60 and report.top1 < 0.25
+
+
+def test_one_example_for_each_concept_does_not_count_against_it():
+    rng = np.random.default_rng(0)
+    names, codes = words(rng, 150), words(rng, 150)
+    examples = {f"{code} sample": name for code, name in zip(codes, names, strict=True)}
+    placer = lf.Placer(bag).fit(flat(*names), examples=examples)
+    assert not any(name.startswith("examples.") for name in ranker_of(placer).feature_names)
+    assert placer.report.match.measured_on == "held-out examples"
 
 
 def test_without_enough_examples_the_report_says_what_it_measured():

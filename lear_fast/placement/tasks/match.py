@@ -76,6 +76,17 @@ def _example_texts(corpus: Corpus) -> Array:
     return distinct
 
 
+def _are_spread_evenly(corpus: Corpus) -> bool:
+    """Return whether the examples share concepts clearly less often than a random sample would.
+
+    If each concept was given one example, the held-out one's concept is the only one with none,
+    and a ranker that counts examples would learn that. Such examples are indexed as names.
+    """
+    counts = np.bincount(corpus.owners[corpus.first_example :])
+    expected = counts.sum() * (counts.sum() - 1) / corpus.size
+    return bool(expected >= 10 and (counts * (counts - 1)).sum() < 0.7 * expected)
+
+
 def featurizer_factory(corpus: Corpus, indexes_examples: bool) -> Callable[[Array], Featurizer]:
     """Return a function that indexes the corpus without some hidden entries."""
     if indexes_examples:
@@ -98,21 +109,23 @@ def fit(
 ) -> FittedTask:
     """Fine-tune the preset ranker on the folds of `sample_holdout`, and measure the result."""
     presets, on_examples = load_presets("match"), len(_example_texts(corpus)) >= MIN_QUERIES
-    preset = presets["match_examples" if on_examples else "match"]
+    is_sample = on_examples and not _are_spread_evenly(corpus)
+    preset = presets["match_examples" if is_sample else "match"]
     if not folds:
         return FittedTask(preset, Accuracy(), Matcher(preset, presets["gate"]).extras())
     held_out, candidates = _ask(corpus, folds, Matcher(preset), threads, on_fold)
     dataset, rows = held_out.dataset, np.concatenate(folds)
-    ranker, logits = fit_ranker(preset, dataset, rng, threads, all_candidates=on_examples)
+    ranker, logits = fit_ranker(preset, dataset, rng, threads, all_candidates=is_sample)
     matcher = Matcher(ranker, presets["gate"])
     if ranker is not preset:
         matcher = matcher.passing(dataset.features)
+        final = ranker
+        if not is_sample:
+            final, logits = _blend(ranker, logits, preset, dataset)
         if on_examples:  # calibrate again, now with the gate
             passed = matcher.on_topic(dataset.features)
             scale, shift = temperature_scaling(logits, dataset.correct, passed)
-            final, logits = ranker.calibrated(scale, shift), logits * scale - shift
-        else:
-            final, logits = _blend(ranker, logits, preset, dataset)
+            final, logits = final.calibrated(scale, shift), logits * scale - shift
         matcher = matcher._replace(ranker=final)
     probabilities = matcher.probabilities(logits, dataset.features)
 
