@@ -161,8 +161,8 @@ def _order(
             )
     if blocked:
         warn(
-            f"{len(blocked):,} accepted terms are left out, because their parent is a new term "
-            f"that is not added: {preview(terms[row].term for row in blocked)}"
+            "terms whose new parent is not added are left out too "
+            f"({len(blocked):,}): {preview(terms[row].term for row in blocked)}"
         )
     return list(added)
 
