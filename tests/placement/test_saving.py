@@ -106,3 +106,20 @@ def test_a_kept_placer_opens_whole_and_answers_as_it_did(name):
     found += kept.match(["toast loaf", "juice of plum"], k=3)
     for suggestions, probabilities in zip(found, expected["answers"], strict=True):
         assert {s.id: s.probability for s in suggestions} == pytest.approx(probabilities, rel=0.01)
+
+
+def recorded_answers(placer):
+    terms = ["iced lime tea", "iced juice", "iced plum juice"]
+    found = placer.place(terms, k=2, definitions=["a tea made with lime", "", ""])
+    found += placer.place(terms, k=2, jointly=True)
+    found += placer.match(["toast loaf", "juice of plum", "morning drink"], k=2)
+    return [{s.id: s.probability for s in suggestions} for suggestions in found]
+
+
+def test_a_kept_placer_of_model_version_2_answers_as_it_did():
+    folder = Path(__file__).parent / "version2"
+    kept = lf.Placer.load(folder / "placer.npz", encoder=KEPT / "placer-words.vec")
+    expected = json.loads((folder / "answers.json").read_text())
+    assert kept.report.place.measured_on == "held-out leaves"
+    for found, probabilities in zip(recorded_answers(kept), expected, strict=True):
+        assert found == pytest.approx(probabilities, rel=0.01)
