@@ -53,30 +53,14 @@ Table table(py::handle parameters, const char* vectors_name, const char* scalars
 Settings read_settings(py::handle source, uint64_t seed) {
   const auto count = [&](const char* name) { return source.attr(name).cast<uint16_t>(); };
   const auto number = [&](const char* name) { return source.attr(name).cast<float>(); };
-  return {count("blocks"),
-          count("block_size"),
-          count("general_texts"),
-          count("outsider_texts"),
-          count("own_rows"),
-          count("ancestor_rows"),
-          count("negatives"),
-          number("noise"),
-          number("mixing"),
-          number("dropout"),
-          number("scale"),
-          number("threshold"),
-          number("own_target"),
-          number("synonym_cosine"),
-          number("antonym_cosine"),
-          number("ancestor_margin"),
-          number("sibling_margin"),
-          number("cutoff"),
-          number("key_rate"),
-          number("bias_rate"),
-          number("value_rate"),
-          number("direction_rate"),
-          number("length_rate"),
-          seed};
+  return {count("blocks"),           count("block_size"),      count("general_texts"),
+          count("outsider_texts"),   count("own_rows"),        count("ancestor_rows"),
+          count("negatives"),        number("noise"),          number("mixing"),
+          number("dropout"),         number("scale"),          number("threshold"),
+          number("own_target"),      number("synonym_cosine"), number("antonym_cosine"),
+          number("ancestor_margin"), number("sibling_margin"), number("cutoff"),
+          number("key_rate"),        number("bias_rate"),      number("value_rate"),
+          number("direction_rate"),  number("length_rate"),    seed};
 }
 
 Gemm scipy_sgemm() {
