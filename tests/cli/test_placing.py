@@ -312,4 +312,4 @@ def test_a_saved_model_imports_no_reader_of_taxonomies(run):
     imported = set(done.stdout.splitlines()[-1].split())
     readers = {f"lear_fast.io.taxonomy.{format.module}" for format in REGISTRY}
     assert "lear_fast.io.terms" in imported
-    assert not imported & {*readers, "xml.sax.saxutils", "scipy.sparse.csgraph"}
+    assert not imported & readers

@@ -122,6 +122,7 @@ def test_paths_as_lists(parquet, library):
         source = parquet(**columns)
     else:
         module = pytest.importorskip(library)
-        source = module.record_batch(columns) if library == "pyarrow" else module.DataFrame(columns)
+        make = module.RecordBatch.from_pydict if library == "pyarrow" else module.DataFrame
+        source = make(columns)
     expected = [("1", "Food"), ("2", "Tea/Coffee", "1"), ("3", "Toys")]
     assert list(lf.Taxonomy.load(source).values()) == [lf.Concept(*each) for each in expected]
