@@ -169,7 +169,6 @@ class FittedWindow:
         """
         k, dtype = self.k, matrix.dtype
         points, targets = (np.ascontiguousarray(a, dtype) for a in (self.points, self.embedding))
-        half_squares = np.square(points).sum(axis=1) / 2
         if self.approximate:
             # The solver is quickest near its base, and a vocabulary differs from its window.
             typical = np.median(matrix[:: len(matrix) // 1000 + 1], axis=0)
@@ -180,11 +179,8 @@ class FittedWindow:
 
         def embed(queries: Doubles) -> Array:
             cast = queries.astype(dtype, copy=False)
-            near: Array
-            if self.approximate:  # near ties may fall either way
-                near = np.argpartition(half_squares - cast @ points.T, k - 1)[:, :k]
-            else:
-                near = nearest_rows(cast, points, k)
+            # Always exact: swapping the last neighbour for a near tie can move a cosine by 0.02.
+            near = nearest_rows(cast, points, k)
             embedded, solved = blend_targets(cast, np.ascontiguousarray(near, np.int32))
             if not solved.all():
                 embedded[~solved] = self._direct(queries[~solved], solver)

@@ -68,9 +68,9 @@ def refine(
     regularisation : float, optional
         The ridge on the single weights; by default 0.001.
     exact : bool, default False
-        By default "mlle" fits a large, wide window from a sample of its neighbourhoods and solves
-        the weights less precisely, which changes cosines by under 0.01. True computes everything
-        in full, as `GeodesicMLLE` does. The other methods are always exact.
+        By default "mlle" fits a large, wide window of full rank from a sample of neighbourhoods and
+        solves the weights less precisely, which changes cosines by under 0.01. True computes
+        everything in full, as `GeodesicMLLE` does. The other methods are always exact.
     threads : int, optional
         The number of threads; by default, all usable CPUs. It does not change the result.
     progress : bool, None or callable, default None

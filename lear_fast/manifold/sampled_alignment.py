@@ -28,7 +28,6 @@ from .alignment import WIDE, float32_blocks, whitened
 from .embedding import null_space
 
 _SAMPLES_PER_PAIR = 64  # sampled neighbourhoods that hold a typical pair of points
-_MAX_DEAD_AXES = 8  # each adds an eigenvector from beyond the spectral gap, which is less stable
 _MAX_COSINE_CHANGE = 0.005  # half of the error that `refine` allows
 _MAX_POINTS = 8192  # the estimate holds about 50 bytes for each pair of points
 _NO_RIDGE = 1e-6
@@ -41,7 +40,7 @@ def sample_size(count: int, k: int) -> int:
 def is_suitable(count: int, k: int, dim: int) -> bool:
     """Return whether sampling can work, and is much quicker, for a window of this shape."""
     return (
-        dim >= WIDE + _MAX_DEAD_AXES
+        dim >= WIDE
         and k >= max(3 * dim // 2, dim + WIDE)
         and 3 * sample_size(count, k) <= count <= _MAX_POINTS
     )
@@ -57,7 +56,9 @@ def embed(
 ) -> Doubles | None:
     """Embed the points in their own dimension. Return None if they need the exact fit."""
     (count, k), dim, white = near.shape, points.shape[1], whitened(points)
-    if dim - white.shape[1] > _MAX_DEAD_AXES:
+    # An axis of no variance adds an eigenvector from beyond the spectral gap. Those are nearly
+    # degenerate, so two samples could agree on one that the exact fit leaves out.
+    if white.shape[1] < dim:
         return None
     # One row at random from each stretch, so that neither sorted nor periodic rows bias it.
     size = sample_size(count, k)

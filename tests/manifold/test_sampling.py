@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import reference_manifold as reference
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
 
 import lear_fast as lf
 from lear_fast.manifold import alignment, sampled_alignment
@@ -43,8 +44,8 @@ def test_cosines_stay_close_to_the_exact_fits(sample, source):
     assert_array_equal(lf.refine(matrix, window=WINDOW, threads=1).matrix, found.matrix)
 
 
-def test_dead_axes_that_make_the_sample_unreliable_cause_an_exact_fit():
-    refined = lf.refine(clusters(dead=30), window=WINDOW, words=[0])
+def test_an_axis_of_no_variance_causes_an_exact_fit():
+    refined = lf.refine(clusters(dead=1), window=WINDOW, words=[0])
     assert "exact" not in refined.report.options
 
 
@@ -67,3 +68,16 @@ def test_halves_that_disagree_a_little_cause_a_larger_sample(monkeypatch):
     found, exact = (lf.refine(matrix, window=WINDOW, exact=exact) for exact in (False, True))
     assert sizes == [128, 128, 256] and found.report.options["exact"] is False
     assert_allclose(reference.cosines(found.matrix), reference.cosines(exact.matrix), atol=0.01)
+
+
+def test_a_near_tie_for_the_last_neighbour_falls_as_in_the_exact_fit():
+    window = clusters()[: WINDOW[1]]
+    queries = clusters()[WINDOW[1] :][:100].astype(float)
+    k = lf.refine(window, window=WINDOW, words=[0]).report.options["n_neighbors"]
+    inside, outside = window[cdist(queries, window).argsort()[:, k - 1 : k + 1].T].astype(float)
+    # Move each query onto the plane halfway between its last neighbour and the next point.
+    normals, offsets = outside - inside, queries - (inside + outside) / 2
+    queries -= normals * ((offsets * normals).sum(axis=1) / (normals**2).sum(axis=1))[:, None]
+    matrix = np.vstack([window, queries]).astype(np.float32)
+    found, exact = (lf.refine(matrix, window=WINDOW, exact=exact) for exact in (False, True))
+    assert_allclose(reference.cosines(found.matrix), reference.cosines(exact.matrix), atol=0.002)
