@@ -169,7 +169,7 @@ class _Pool:
         rows = vstack([words.transform(*self.queries.analyzed("words")), words.matrix[concepts]])
         idf = np.zeros(self._words.shape[1])
         idf[self._words.indices] = np.log((known.shape[0] + 2) / (counts[rows.indices] + 1))
-        last = np.append(rows.indices, 0)[np.where(np.diff(rows.indptr), rows.indptr[1:] - 1, -1)]
+        last = np.append(rows.indices, [0])[np.where(np.diff(rows.indptr), rows.indptr[1:] - 1, -1)]
         prior = (np.count_nonzero(n_children > 0) + 1) / (known.shape[0] + 2)
         return idf, np.log((in_parents[last] + 2 * prior) / (counts[last] + 2) / prior)
 

@@ -163,7 +163,7 @@ class ExampleFeaturizer:
         rows = np.setdiff1d(np.arange(corpus.first_example, len(corpus.entries)), hidden)
         counts = np.bincount(corpus.owners[rows], minlength=corpus.size)
         # The extra element serves the row -1.
-        self._family_counts = np.append(corpus.children @ counts, 0)
+        self._family_counts = np.append(corpus.children @ counts, [0])
         self._frequencies = np.log((counts + 0.3) / (counts.mean() + 0.3))
 
     @staticmethod

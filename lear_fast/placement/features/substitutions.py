@@ -66,6 +66,6 @@ class TokenSubstitutions:
 def _look_up(scores: SparseScores, keys: Array) -> Array:
     """Return the summed score at each of the pair `keys`, or zero."""
     scores = scores.sum_duplicates()
-    known = np.append(scores.pair_keys(), np.iinfo(np.int64).max)
+    known = np.append(scores.pair_keys(), [np.iinfo(np.int64).max])
     at = np.searchsorted(known, keys)
-    return np.where(known[at] == keys, np.append(scores.scores, 0)[at], 0)
+    return np.where(known[at] == keys, np.append(scores.scores, [0])[at], 0)
