@@ -73,9 +73,8 @@ def embed(
             if not estimate.add(rows, lambda done: advance(count + count * done // size)):
                 return None
             embedding = null_space(estimate.matrix(), dim)
-            units = directions_and_lengths(_product(means, embedding.astype(np.float32), threads))[
-                0
-            ]
+            placed = _product(means, embedding.astype(np.float32), threads)
+            units, _ = directions_and_lengths(placed)
             cosines = _product(units, units.T, threads)
             if previous is not None and np.abs(cosines - previous).max() <= _MAX_COSINE_CHANGE:
                 advance(3 * count)

@@ -121,11 +121,7 @@ class TaxonomyBuilder:
             merged = rows.rows(self.ids)
         unnamed = []
         if not all(labels):
-            if self.layout not in (
-                "pairs",
-                "OWL",
-                "SKOS",
-            ):  # these need no such note
+            if self.layout not in ("pairs", "OWL", "SKOS"):  # these need no such note
                 unnamed = [name for label, name in zip(labels, ids, strict=True) if not label]
             labels = [label or name for label, name in zip(labels, ids, strict=True)]
 
